@@ -27,7 +27,13 @@ const Text = z.string().trim().min(1)
 const Seconds = z.number().positive().max(1e6)
 
 /** The fields that name a folder of this machine. In a file, they are relative to that file. */
-export const FOLDER_FIELDS = ['folder', 'setupFolder', 'testsFolder', 'solutionFolder'] as const
+export const FOLDER_FIELDS = [
+  'installFolder',
+  'folder',
+  'setupFolder',
+  'testsFolder',
+  'solutionFolder',
+] as const
 
 /** What a task's sandboxes start with, in the order in which it is put together. */
 const Environment = z.object({
@@ -37,6 +43,8 @@ const Environment = z.object({
   image: Text.optional(),
   /** Runs once, before the task's files are there. Tasks that agree up to here share its result. */
   install: Text.optional(),
+  /** What `install` sees as /setup. */
+  installFolder: Text.optional(),
   /** A git repository, by path or URL. /app starts as its `commit`, with no later history. */
   repo: Text.optional(),
   commit: Text.optional(),

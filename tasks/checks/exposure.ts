@@ -7,8 +7,9 @@ import type { Task } from '../task.ts'
 
 /** `secrets` are further paths, such as the suite's and the home. */
 export function exposure(task: Task, secrets: string[]): string | undefined {
-  const { folder, setupFolder, repo, commit, testsFolder, solutionFolder } = task
-  if (!folder && !setupFolder && !repo) return undefined
+  const { installFolder, folder, setupFolder, repo, commit, testsFolder, solutionFolder } = task
+  const folders = [installFolder, folder, setupFolder].filter((given) => !!given)
+  if (folders.length === 0 && !repo) return undefined
   const holds = (source: string | undefined, path: string): string | undefined => {
     const inner = source && existsSync(source) && relative(realpathSync(source), realpathSync(path))
     return typeof inner === 'string' && !/^\.\.(\/|$)/.test(inner) ? inner : undefined
@@ -24,8 +25,7 @@ export function exposure(task: Task, secrets: string[]): string | undefined {
     .filter(existsSync)
     .find(
       (path) =>
-        holds(folder, path) !== undefined ||
-        holds(setupFolder, path) !== undefined ||
+        folders.some((source) => holds(source, path) !== undefined) ||
         isCommitted(holds(repo, path)),
     )
   return shown && `the agent could read ${shown}, which lies among its files; move one of them`
