@@ -11,6 +11,7 @@ import { openToolbox } from '../../runtime/host/lab/toolbox.ts'
 import { checkTypes } from '../../runtime/host/lab/type-check.ts'
 import { mutated } from '../../runtime/presets/rights.ts'
 import { fill } from '../../runtime/sandbox/folders.ts'
+import { type Mount, usersNode } from '../../runtime/sandbox/sandbox.ts'
 import { privateFolder, scratchWorkspace } from '../../runtime/sandbox/workspace.ts'
 import { Workbench } from '../../runtime/workbench.ts'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
@@ -21,37 +22,39 @@ import type { ProposalRequest } from './proposer.ts'
 import { hiddenFromProposer } from './proposer-run.ts'
 import { studyFor } from './study.ts'
 
-export const BRIDGE = '/theseus'
+const BRIDGE = '/theseus'
+const SOCKETS = '/.sockets'
 
 const MAX_CONNECTIONS = 8
 const SOUND = 'The proposal is valid, and its harness loads.'
 
-const RELAY = `#!${process.execPath}
+const relay = (): string => `#!/usr/bin/env ${usersNode()}
 const word = process.argv[2]
 if (word !== 'mcp' && word !== 'check') {
   console.error('In this sandbox there are only "theseus check" and "theseus mcp". See GUIDE.md.')
   process.exit(2)
 }
-const socket = require('node:net').connect('${BRIDGE}/' + word)
+const socket = require('node:net').connect('${SOCKETS}/' + word)
 socket.pipe(process.stdout)
 if (word === 'mcp') process.stdin.pipe(socket)
 else socket.once('data', (text) => (process.exitCode = String(text).startsWith('${SOUND}') ? 0 : 1))
 `
 
-/** Gives the folder to mount at `BRIDGE`. `folder` is the proposal's. */
+/** Gives the folder that holds that `theseus`, and that of its sockets. `folder` is the proposal's. */
 export const openBridge = (
   request: ProposalRequest,
   folder: string,
-): Effect.Effect<string, never, Campaign | Workbench | Scope.Scope> =>
+): Effect.Effect<{ bin: Mount; sockets: Mount }, never, Campaign | Workbench | Scope.Scope> =>
   Effect.gen(function* () {
     const workbench = yield* Workbench
     const hidden = yield* hiddenFromProposer
     const bridge = yield* privateFolder
-    fill(bridge, { theseus: RELAY })
+    const sockets = yield* privateFolder
+    fill(bridge, { theseus: relay() })
     chmodSync(join(bridge, 'theseus'), 0o755)
     const study = studyFor(request, workbench.home, (it) => writeProposal(folder, it))
 
-    yield* answerAt(join(bridge, 'mcp'), (socket) =>
+    yield* answerAt(join(sockets, 'mcp'), (socket) =>
       Effect.gen(function* () {
         const { serve } = yield* Effect.promise(
           () => import('../../runtime/host/lab/mcp-server.ts'),
@@ -60,14 +63,17 @@ export const openBridge = (
         yield* serve(yield* openToolbox({ workspace, study }), socket, socket)
       }),
     )
-    yield* answerAt(join(bridge, 'check'), (socket) =>
+    yield* answerAt(join(sockets, 'check'), (socket) =>
       check(request, folder).pipe(
         Effect.provideService(Workbench, workbench),
         Effect.catchAll(({ message }) => Effect.succeed(message)),
         Effect.map((verdict) => socket.write(`${verdict}\n`)),
       ),
     )
-    return bridge
+    return {
+      bin: { source: bridge, target: BRIDGE },
+      sockets: { source: sockets, target: SOCKETS },
+    }
   })
 
 const answerAt = (

@@ -13,7 +13,7 @@ import { Unavailable } from '../../trajectories/base/unavailable.ts'
 import { redact, withoutKeys } from '../../trajectories/secrets/redact.ts'
 import { Campaign } from '../campaign/services.ts'
 import { PROPOSAL_FILE } from '../mutation.ts'
-import { BRIDGE, openBridge } from './bridge.ts'
+import { openBridge } from './bridge.ts'
 import { evidenceFiles } from './evidence.ts'
 import { guideFiles } from './guide.ts'
 import { proposalIn } from './proposal-files.ts'
@@ -53,14 +53,12 @@ export const command =
       })
 
       const seconds = Math.ceil(request.allowance.seconds)
+      const { bin, sockets } = yield* openBridge(request, folder)
       const view: UserView = {
         shown,
-        variables: { ...variables, PATH: `${BRIDGE}:${variables.PATH}` },
-        mounts: [
-          { source: folder, target: FOLDER, writable: true },
-          { source: yield* openBridge(request, folder), target: BRIDGE },
-          ...(yield* home),
-        ],
+        sockets,
+        variables: { ...variables, PATH: `${bin.target}:${variables.PATH}` },
+        mounts: [{ source: folder, target: FOLDER, writable: true }, bin, ...(yield* home)],
         hidden: [...(yield* hiddenFromProposer), ...hidden],
       }
       const limits = { timeoutSeconds: seconds, maxOutputMb: MAX_OUTPUT_MB }

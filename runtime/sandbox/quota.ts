@@ -2,7 +2,6 @@
 import { statfsSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { Effect, type Scope } from 'effect'
-import { pollEvery } from '../run/poll.ts'
 import { hostProgram } from './host-program.ts'
 import type { SandboxProcess } from './sandbox.ts'
 
@@ -41,7 +40,9 @@ export class Quota {
   readonly exceeded: Effect.Effect<string> = Effect.gen(this, function* () {
     const { memoryMb, diskMb } = this.caps
     while (true) {
-      const suspect = yield* pollEvery(LOOK_MS, () => this.look())
+      yield* Effect.sleep(LOOK_MS)
+      const suspect = yield* Effect.promise(() => this.look())
+      if (!suspect) continue
       if (suspect === 'memory') return `Stopped at over ${memoryMb} MB of memory.`
       this.diskAtMostMb = 0
       for (const [folder, copied] of this.folders)
@@ -51,14 +52,16 @@ export class Quota {
   })
 
   /** Folders are only walked once the disk as a whole has filled by enough to pass the cap. */
-  private look(): 'memory' | 'disk' | undefined {
+  private async look(): Promise<'memory' | 'disk' | undefined> {
     const [before, now] = [this.freeMb, freeMb()]
     this.freeMb = now
     this.diskAtMostMb += Math.max(0, before - now)
     const alive = [...this.sandboxes].filter((sandbox) => sandbox.isAlive())
-    const isOver = (accuracy: 'atMost' | 'exact'): boolean =>
-      alive.reduce((sum, sandbox) => sum + sandbox.memoryMb(accuracy), 0) > this.caps.memoryMb
-    if (isOver('atMost') && isOver('exact')) return 'memory'
+    const isOver = async (accuracy: 'atMost' | 'exact'): Promise<boolean> => {
+      const sizes = await Promise.all(alive.map((sandbox) => sandbox.memoryMb(accuracy)))
+      return sizes.reduce((sum, size) => sum + size, 0) > this.caps.memoryMb
+    }
+    if ((await isOver('atMost')) && (await isOver('exact'))) return 'memory'
     return this.diskAtMostMb > this.caps.diskMb ? 'disk' : undefined
   }
 }

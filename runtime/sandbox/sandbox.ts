@@ -7,13 +7,18 @@ import type { Effect, Scope } from 'effect'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
 import type { ProgramFailed } from './host-program.ts'
 
+/** In the order in which they are tried. */
+export const BACKENDS = ['bubblewrap', 'docker', 'podman'] as const
+export type Backend = (typeof BACKENDS)[number]
+
 export interface Sandbox {
+  name: Backend
   /** Starts a program that sees only its view. */
   start(program: string[], view: View): Starting
   /** Starts a program as the user, with the network and the machine's own programs. */
   startAsUser(program: string[], view: UserView): Starting
   /** Why a sandbox that said this did not come up, and what to do about it. */
-  cannotStart(stderr: string): Unavailable
+  cannotStart(stderr: string): Effect.Effect<never, Unavailable>
   /** Copies what sandboxes wrote, with every mode, even that of a file which nobody may read. */
   copyInto(folder: string, paths: string[]): Effect.Effect<unknown, ProgramFailed>
   /** Lets this owner's sandboxes change all that the folder holds. */
@@ -36,7 +41,7 @@ export interface SandboxProcess {
   isAlive(): boolean
   kill(): Promise<void>
   /** Of all its processes. `atMost` may count too much, and is quicker. */
-  memoryMb(accuracy: 'atMost' | 'exact'): number
+  memoryMb(accuracy: 'atMost' | 'exact'): number | Promise<number>
 }
 
 export interface View {
@@ -68,6 +73,8 @@ export interface View {
 export interface UserView {
   /** Folders of its own. It starts in the first. */
   mounts: [Mount, ...Mount[]]
+  /** A folder of sockets, to which it may connect. */
+  sockets?: Mount
   /** Read-only, each in its place. */
   shown: string[]
   /** Left out, even where they lie in what is shown. */
@@ -88,6 +95,16 @@ export interface Owner {
 }
 
 export const NODE = '/theseus/node'
+
+/** It has bash, git, python3 and a C compiler, and a Node that takes the flags of this one. */
+const DEFAULT_IMAGE = `docker.io/library/node:${Number.parseInt(process.versions.node, 10)}-bookworm`
+
+/** The image whose system a sandbox has in the place of this machine's, whose programs it then cannot run. */
+export const systemImage = (): string | undefined =>
+  process.env.THESEUS_IMAGE || (process.platform === 'linux' ? undefined : DEFAULT_IMAGE)
+
+/** How a program of the user's own calls Node. */
+export const usersNode = (): string => (systemImage() ? 'node' : process.execPath)
 
 /** Pinned, so that a command prints the same in every run. */
 export const ENVIRONMENT = {

@@ -61,6 +61,7 @@ await Promise.all([
       plugin: 'runtime/plugin.ts',
       guest: 'runtime/plugin-host/plugin-guest.ts',
       program: 'runtime/plugin-host/program-guest.ts',
+      relay: 'runtime/sandbox/container/relay.ts',
     },
     outdir: 'dist/guest',
     outExtension: { '.js': '.mjs' },

@@ -165,10 +165,12 @@ test('an endpoint that is down gets one message', async () => {
   )
 })
 
-test('without bubblewrap nothing runs', async () => {
+test('without a sandbox nothing runs', async () => {
   const { status, stderr, server } = await run(inTurn(), { env: { PATH: folderWith() } })
   expect([status, server.requests]).toEqual([1, []])
-  expect(stderr).toMatch(/^bubblewrap .* is not installed.*apt-get install bubblewrap.*\n$/)
+  expect(stderr).toMatch(
+    /without a sandbox.*apt-get install bubblewrap.*docker is not.*podman is not/s,
+  )
 })
 
 test('options can stand in theseus.yaml, and a flag wins', async () => {

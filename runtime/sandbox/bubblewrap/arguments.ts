@@ -2,25 +2,16 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { packageFile } from '../../../trajectories/base/package-files.ts'
-import { realPaths } from '../paths.ts'
+import {
+  blanksOf,
+  coversOf,
+  FILE_BYTES,
+  NETWORK_PATHS,
+  SYSTEM_PATHS,
+  systemMounts,
+  TMP_BYTES,
+} from '../layout.ts'
 import { BASH, ENVIRONMENT, isRoot, type Mount, type View } from '../sandbox.ts'
-
-export const SYSTEM_PATHS = [
-  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'],
-  ...['alternatives', 'group', 'hosts', 'ld.so.cache', 'passwd'].map((name) => `/etc/${name}`),
-]
-
-/** Names and certificates. */
-export const NETWORK_PATHS = [
-  'nsswitch.conf',
-  'pki',
-  'resolv.conf',
-  'ssl/certs',
-  'ssl/openssl.cnf',
-].map((name) => `/etc/${name}`)
-
-const TMP_BYTES = 256 * 2 ** 20
-const FILE_BYTES = 2 ** 30
 
 export function argumentsOf(view: View): string[] {
   const { root, network, variables } = view
@@ -49,7 +40,7 @@ function onMachine(view: View): string[][] {
     ...bind(mounts),
     alias ? ['--dir', dirname(alias), '--symlink', '/app', alias] : [],
     ...cover(view.covers ?? [], mounts),
-    ...blankOut(hidden, [{ source: '/usr', target: '/usr' }, ...mounts]),
+    ...blankOut(hidden, [...systemMounts(SYSTEM_PATHS), ...mounts]),
     ['--remount-ro', '/dev', '--remount-ro', '/', '--'],
     dropsRoot
       ? [
@@ -115,31 +106,18 @@ function bind(mounts: Mount[]): string[][] {
 }
 
 const cover = (covers: Mount[], mounts: Mount[]): string[][] =>
-  covers.flatMap(({ source, target: path, writable }) =>
-    mounts
-      .filter((mount) => path.startsWith(`${mount.source}/`))
-      .map((mount) => [
-        writable && mount.writable ? '--bind-try' : '--ro-bind-try',
-        source,
-        mount.target + path.slice(mount.source.length),
-      ]),
-  )
+  coversOf(covers, mounts).map(({ source, target, writable }) => [
+    writable ? '--bind-try' : '--ro-bind-try',
+    source,
+    target,
+  ])
 
 /** Without it, git would try to stash or clean a blanked folder, and fail. */
 const IGNORE_ALL = packageFile('runtime/sandbox/bubblewrap/ignore-all.txt')
 
-/** Longer paths go first, while the folders around them can still be seen. */
-function blankOut(paths: string[], mounts: Mount[]): string[][] {
-  return realPaths(paths)
-    .sort((a, b) => b.length - a.length)
-    .flatMap((path) =>
-      mounts
-        .filter(({ source }) => path.startsWith(`${source}/`))
-        .map(({ source, target }) => target + path.slice(source.length))
-        .map((seen) =>
-          statSync(path).isDirectory()
-            ? ['--tmpfs', seen, '--ro-bind', IGNORE_ALL, `${seen}/.gitignore`, '--remount-ro', seen]
-            : ['--ro-bind', '/dev/null', seen],
-        ),
-    )
-}
+const blankOut = (paths: string[], mounts: Mount[]): string[][] =>
+  blanksOf(paths, mounts).map(({ path, seen }) =>
+    statSync(path).isDirectory()
+      ? ['--tmpfs', seen, '--ro-bind', IGNORE_ALL, `${seen}/.gitignore`, '--remount-ro', seen]
+      : ['--ro-bind', '/dev/null', seen],
+  )

@@ -2,9 +2,10 @@
 import { chmodSync, lstatSync } from 'node:fs'
 import { cp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Array as Arr, Effect } from 'effect'
+import { Effect } from 'effect'
 import { hostProgram } from '../host-program.ts'
-import { isRoot, NODE, type Sandbox, type View } from '../sandbox.ts'
+import { withNode } from '../node.ts'
+import { isRoot, type Sandbox } from '../sandbox.ts'
 import { argumentsOf } from './arguments.ts'
 import { cannotStart, spawnBubblewrap } from './process.ts'
 import { userArgumentsOf } from './user-arguments.ts'
@@ -14,6 +15,7 @@ const UNLOCKED = ['--unshare-user', '--cap-add', 'CAP_DAC_OVERRIDE', '--dev-bind
 const LIST_SET_ID = ['-type', 'f', '-perm', '/6000', '-printf', '%m %p\\0']
 
 export const bubblewrap: Sandbox = {
+  name: 'bubblewrap',
   start: (program, given) =>
     Effect.gen(function* () {
       const view = given.hasNode ? yield* withNode(given) : given
@@ -55,22 +57,3 @@ export const bubblewrap: Sandbox = {
       }
     }),
 }
-
-const LIBRARIES = '/theseus/lib'
-
-/** A Node from conda or Homebrew has libraries outside the system's folders. */
-const nodeLibraries = Effect.runSync(
-  hostProgram('ldd', process.execPath).pipe(
-    Effect.map((listing) => [...listing.matchAll(/(\S+) => (\/(?!usr\/|lib).*) \(/g)]),
-    Effect.orElseSucceed(() => []),
-    Effect.map(Arr.map(([, name, source = '']) => ({ source, target: `${LIBRARIES}/${name}` }))),
-    Effect.cached,
-  ),
-)
-
-const withNode = (view: View): Effect.Effect<View> =>
-  Effect.map(Effect.uninterruptible(nodeLibraries), (libraries) => ({
-    ...view,
-    mounts: [...view.mounts, { source: process.execPath, target: NODE }, ...libraries],
-    variables: { ...view.variables, ...(libraries[0] && { LD_LIBRARY_PATH: LIBRARIES }) },
-  }))

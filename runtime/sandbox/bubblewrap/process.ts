@@ -76,8 +76,7 @@ function cannotSpawn(error: NodeJS.ErrnoException): Unavailable {
   if (error.code !== 'ENOENT') return cannotStart(error.message)
   return new Unavailable({
     message:
-      'bubblewrap (bwrap) is not installed, and Theseus runs nothing without it. ' +
-      'Install it, for example with `sudo apt-get install bubblewrap`. It needs Linux.',
+      'bubblewrap (bwrap) is not installed. Install it, for example with `sudo apt-get install bubblewrap`.',
   })
 }
 
