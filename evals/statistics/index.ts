@@ -1,6 +1,6 @@
 /** Scores and paired differences. The unit of evidence is the group of tasks, not the rollout. */
 
-import type { Rollout, SealedTest, Weighing } from '../../trajectories/journal/results.ts'
+import type { Rollout, SealedTest } from '../../trajectories/journal/results.ts'
 import { groups, mean, unitMeans } from './averages.ts'
 import { type Pair, rateInterval } from './intervals.ts'
 import { ROUNDING } from './sign-test.ts'
@@ -8,7 +8,9 @@ import { ROUNDING } from './sign-test.ts'
 export * from './averages.ts'
 export * from './e-process.ts'
 export * from './intervals.ts'
+export * from './normal.ts'
 export { everyPassK, type PassK } from './pass-at-k.ts'
+export * from './regression.ts'
 export { pairedPValue } from './sign-test.ts'
 
 export interface Scored extends Pick<Rollout, 'unit' | 'outcome'> {
@@ -63,7 +65,7 @@ export function pairedMeans<R extends Scored>(
   }))
 }
 
-export type Tally = Omit<Weighing, 'e'>
+export type Tally = Record<'wins' | 'losses' | 'units', number>
 
 export const tally = (differences: number[]): Tally => ({
   wins: differences.filter((difference) => difference > ROUNDING).length,

@@ -1,7 +1,7 @@
 /** The part of jStat that is used here. It comes with no types. */
 declare module 'jstat' {
   const jStat: {
-    normal: { inv(p: number, mean: number, deviation: number): number }
+    normal: Record<'pdf' | 'cdf' | 'inv', (at: number, mean: number, deviation: number) => number>
     studentt: { inv(p: number, freedom: number): number }
     /** The regularised incomplete beta function. */
     ibeta(x: number, a: number, b: number): number
