@@ -4,7 +4,7 @@ import { inspectPreset } from '../../runtime/inspect/inspect.ts'
 import type { FiberReport } from '../../runtime/kernel/tree.ts'
 import { sameEntry } from '../../runtime/presets/entries.ts'
 import type { Preset, PresetEntry } from '../../runtime/presets/preset.ts'
-import type { AblationPlan, Component } from '../../trajectories/journal/plans.ts'
+import type { AblationPlan, Component } from '../../trajectories/journal/ablation.ts'
 import { changed } from './design.ts'
 
 export type Components = Pick<AblationPlan, 'components' | 'passedOver'>

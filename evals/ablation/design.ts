@@ -2,7 +2,7 @@
 
 import { Record } from 'effect'
 import type { Preset } from '../../runtime/presets/preset.ts'
-import type { AblationPlan, Component } from '../../trajectories/journal/plans.ts'
+import type { AblationPlan, Component } from '../../trajectories/journal/ablation.ts'
 
 export function changed(
   base: Preset,

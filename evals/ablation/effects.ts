@@ -1,6 +1,6 @@
 /** What each component does, from the rollouts with it and without it. */
 
-import type { AblationPlan, Component } from '../../trajectories/journal/plans.ts'
+import type { AblationPlan, Component } from '../../trajectories/journal/ablation.ts'
 import { totalTokens } from '../../trajectories/log/exchange.ts'
 import type { EvalResults, Result } from '../eval/results.ts'
 import {

@@ -4,7 +4,7 @@
  * suggestions are tried on new ones.
  */
 import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
-import type { AblationPlan } from '../../trajectories/journal/plans.ts'
+import type { AblationPlan } from '../../trajectories/journal/ablation.ts'
 import { totalTokens } from '../../trajectories/log/exchange.ts'
 import type { EvalResults } from '../eval/results.ts'
 import {

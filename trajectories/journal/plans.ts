@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { EFFORTS } from '../log/exchange.ts'
 import { Rates } from '../log/format.ts'
 import { Config, Preset, PresetEntry } from '../log/preset.ts'
+import { AblationPlan } from './ablation.ts'
 import { Budget } from './budget.ts'
 
 const [text, number] = [z.string(), z.number()]
@@ -78,31 +79,6 @@ const AnyPlan = Conditions.extend({
   seed: number,
   budget: Budget,
 })
-
-const Component = z.object({
-  name: text,
-  /** What is done to the base to add it, or to leave it out. */
-  change: z.record(text, z.literal(false).or(PresetEntry)),
-  /** Other entries that come or go with it, because one needs the other. */
-  along: texts,
-  /** The tools that it gives the model. */
-  tools: texts,
-})
-export type Component = z.infer<typeof Component>
-
-const AblationPlan = z.object({
-  /** Whether each component is added to the base, or left out of it. */
-  mode: z.enum(['with', 'without']),
-  components: Component.array(),
-  pairs: z.tuple([text, text]).array(),
-  /** Those that cannot be tried. */
-  passedOver: z.object({ name: text, reason: text }).array(),
-  /** How much worse, as a share, the slimmest preset may be. */
-  margin: number,
-  /** The folder for that preset. */
-  out: text.optional(),
-})
-export type AblationPlan = z.infer<typeof AblationPlan>
 
 export const EvalPlan = AnyPlan.extend({
   /** Each shares the replies of those before it. */
