@@ -3,16 +3,13 @@
 import {
   type Budget,
   type Cost,
-  dearer,
-  FREE,
+  onTopOf,
   plus,
   remaining,
-  times,
 } from '../../trajectories/journal/budget.ts'
 import type { JournalEvent } from '../../trajectories/journal/events.ts'
 import type { FinishedRun, Rollout } from '../../trajectories/journal/results.ts'
 import { billOf } from '../../trajectories/log/bill.ts'
-import { totalTokens } from '../../trajectories/log/exchange.ts'
 
 /** All that has been paid for, a proposer's runs included, and the time at work. */
 export interface Spend extends Required<Cost> {
@@ -31,10 +28,6 @@ export class Spending {
   readonly underWay = new Map<string, string>()
   /** By key: the runs that were paid for and gave no result. Their replies serve the next one. */
   readonly fruitless = new Map<string, string[]>()
-  private readonly byPreset = new Map<
-    string,
-    { rollouts: number; cost: Required<Cost>; dearest: Required<Cost> }
-  >()
   private clock: number | undefined
 
   constructor(public budget: Budget) {}
@@ -53,9 +46,11 @@ export class Spending {
     if (!Number.isNaN(time)) this.tick(event, time)
     if (event.type === 'eval/resumed' || event.type === 'campaign/resumed')
       this.budget = event.budget
+    else if (event.type === 'campaign/continued')
+      this.budget = onTopOf(this.total, event.plan.budget)
     else if (event.type === 'run/started') this.underWay.set(event.run, event.key)
     else if (event.type === 'run/abandoned') this.pay(event.run, event, false)
-    else if (event.type === 'rollout/finished') this.addRollout(event.preset, event.rollout)
+    else if (event.type === 'rollout/finished') this.addRollout(event.rollout)
     else if (event.type === 'candidate/proposed' && event.run) this.addRun(event.run)
   }
 
@@ -72,28 +67,9 @@ export class Spending {
     this.pay(id, { tokens: billedTokens, usd }, gaveResult)
   }
 
-  private addRollout(preset: string, rollout: Rollout): void {
-    const { usage, cost: usd, seconds, outcome } = rollout
-    const own = { tokens: totalTokens(usage), usd: usd ?? 0, seconds }
-    const { rollouts = 0, cost = FREE } = this.byPreset.get(preset) ?? {}
-    this.byPreset.set(preset, {
-      rollouts: rollouts + 1,
-      cost: plus(cost, own),
-      dearest: dearer(this.dearest(preset), own),
-    })
+  private addRollout(rollout: Rollout): void {
     this.total.rollouts++
-    this.addRun(rollout, outcome !== 'error')
-  }
-
-  /** The mean over a preset's rollouts, as if there were at least `atLeast` of them. */
-  typical(preset: string, atLeast = 1): Required<Cost> {
-    const { rollouts = 0, cost = FREE } = this.byPreset.get(preset) ?? {}
-    return times(1 / Math.max(rollouts, atLeast), cost)
-  }
-
-  /** The most that one of a preset's rollouts has cost, had none of it been replayed. */
-  dearest(preset: string): Required<Cost> {
-    return this.byPreset.get(preset)?.dearest ?? FREE
+    this.addRun(rollout, rollout.outcome !== 'error')
   }
 
   private pay(run: string, paid: Cost, gaveResult: boolean): void {

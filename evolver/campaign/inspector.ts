@@ -20,6 +20,12 @@ export const inspectorLayer: Layer.Layer<Inspector, never, Workbench> = Layer.ef
     const { home } = workbench
     return {
       dryRun: (sides) => Effect.provideService(dryRun(sides), Workbench, workbench),
+      loadFault: (preset) =>
+        tryLoading(preset).pipe(
+          Effect.as(undefined),
+          Effect.catchTag('PluginFailed', ({ message }) => Effect.succeed(message)),
+          Effect.provideService(Workbench, workbench),
+        ),
       diagnose: (rollouts) => diagnose(rollouts, (id) => readTrajectory(trajectoryPath(home, id))),
       diverged: ({ incumbent, candidate }) =>
         incumbent.steps !== candidate.steps ||

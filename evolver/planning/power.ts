@@ -1,46 +1,75 @@
-/** Which size of gain a plan can show, four times in five. */
-import { Array as Arr } from 'effect'
-import { differenceInterval, eProcess, weigh } from '../../evals/statistics/index.ts'
-import { draws } from '../../trajectories/base/random.ts'
-import { rule } from '../search/stopping.ts'
+/** What a search can find, and what a sealed test can confirm, before either has run. */
+import { chanceAbove, type Normal, quantile } from '../../evals/statistics/index.ts'
+import { WIDTH } from '../search/doubt.ts'
+import { REWARD } from '../search/effects.ts'
 
-const SIMULATIONS = 200
+export const MAX_TRIALS = 5
+/** A sealed test of so many pairs confirms a gain of about 8 points. */
+const USUAL_PAIRS = 300
 const POWER = 0.8
-/** One result in five falls short of the truth by this many standard errors. */
-const UNLUCKY = 0.84
-/** Of the units that a gain leaves alone, this share is won by chance, and as many are lost. */
-const NOISE = 0.1
-/** More units than this are not simulated, which can only overstate the gain that is needed. */
-const MAX_UNITS = 1000
+/** The variance of a gain from one unit to the next, which no further trial averages out. */
+const UNEVENNESS = 0.01
+const MOST_UNITS = 100_000
+const STANDARD: Normal = { mean: 0, sd: 1 }
 
-const GAINS = Arr.makeBy(20, (step) => (step + 1) / 20)
+/** As in published ablations: a quarter of the mutations help a little, and as many harm. */
+const TYPICAL = [
+  { share: 0.25, gain: 0.035 },
+  { share: 0.25, gain: -0.04 },
+]
 
-/** The smallest gain, in steps of 5 points, that the gate would keep. */
-export function detectableGain(units: number, needed: number): number | null {
-  const gates = Arr.makeBy(SIMULATIONS, (gate) => draws(Math.min(units, MAX_UNITS), 'power', gate))
-  const detects = (gain: number): boolean =>
-    gates.filter((lots) => keeps(lots, gain, needed)).length >= POWER * SIMULATIONS
-  return GAINS.find(detects) ?? null
+export interface TestSize {
+  units: number
+  trials: number
+  alpha: number
+  /** The variance of one pair's difference. */
+  noise?: number
+  /** The loss that still counts as no worse. */
+  margin?: number
 }
 
-/** Likewise for a sealed test of several trials: its interval must leave out 0 on an unlucky day. */
-export function confirmableGain(units: number, trials: number): number | null {
-  const spread = Math.sqrt((2 * NOISE) / trials)
-  const confirms = (gain: number): boolean => {
-    const seen = gain - (UNLUCKY * spread) / Math.sqrt(units)
-    const differences = Arr.makeBy(units, (unit) => Math.min(1, seen + spread * (-1) ** unit))
-    return differenceInterval(differences)[0] > 0
-  }
-  return GAINS.find(confirms) ?? null
+export const usualTrials = (tasks: number): number =>
+  Math.min(MAX_TRIALS, Math.ceil(USUAL_PAIRS / tasks))
+
+/** The least that the test must see to confirm, and how far what it sees strays from the truth. */
+function barOf({ units, trials, alpha, noise = REWARD.noise, margin = 0 }: TestSize): Normal {
+  const z = quantile(STANDARD, 1 - alpha)
+  const spread = Math.sqrt(noise * (1 / trials + UNEVENNESS / REWARD.noise))
+  // A few units that agree are no certainty, however little they scatter.
+  const lead = Math.max(
+    (z * spread) / Math.sqrt(units - z ** 2) + 0.5 / units,
+    (z ** 2 + 1) / units,
+  )
+  const isPossible = 2 ** -units <= alpha && units > z ** 2
+  return { mean: isPossible ? lead - margin : Infinity, sd: spread / Math.sqrt(units) }
 }
 
-function keeps(lots: number[], gain: number, needed: number): boolean {
-  const chance = NOISE * (1 - gain)
-  let test = eProcess()
-  for (const [index, lot] of lots.entries()) {
-    test = weigh(test, Number(lot < gain + chance) - Number(lot >= 1 - chance))
-    const ruling = rule(test, needed, lots.length - index - 1)
-    if (ruling) return ruling === 'kept'
-  }
-  return false
+export function chanceToConfirm(gain: Normal, size: TestSize): number {
+  const bar = barOf(size)
+  return bar.mean > 1 ? 0 : chanceAbove({ ...gain, sd: Math.hypot(gain.sd, bar.sd) }, bar.mean)
+}
+
+/** The smallest gain that it confirms four times in five. Null if there is none. */
+export function confirmableGain(size: TestSize): number | null {
+  const gain = quantile(barOf(size), POWER)
+  return gain <= 1 ? gain : null
+}
+
+/** The units that it takes to confirm this gain as often. Null if no suite would have so many. */
+export function unitsToConfirm(
+  gain: number,
+  test: Pick<TestSize, 'alpha' | 'margin'>,
+): number | null {
+  for (let units = 1; units <= MOST_UNITS; units = Math.ceil(units * 1.05))
+    if (gain >= (confirmableGain({ ...test, units, trials: usualTrials(units) }) ?? Infinity))
+      return units
+  return null
+}
+
+/** The sum of the effects that the search would take, of so many typical mutations. */
+export function findableGain(candidates: number, pairs: number): number {
+  if (pairs === 0) return 0
+  const sd = Math.sqrt(REWARD.noise / (pairs * Math.min(1, WIDTH / candidates)))
+  const taken = TYPICAL.map(({ share, gain }) => share * gain * chanceAbove({ mean: gain, sd }, sd))
+  return Math.max(0, candidates * taken.reduce((total, gain) => total + gain))
 }

@@ -1,99 +1,94 @@
 /** The campaign's side of a proposal: whom it asks, about which harness, and what it lets them know. */
-import { Effect, Either } from 'effect'
+import { Duration, Effect, Either } from 'effect'
 import { OutOfBudget } from '../../evals/scheduler/scheduler.ts'
-import type { Preset } from '../../runtime/presets/preset.ts'
+import { fingerprint } from '../../runtime/presets/preset.ts'
 import { seedFor } from '../../trajectories/base/random.ts'
 import { remaining } from '../../trajectories/journal/budget.ts'
-import type { Diagnosis, Proposal } from '../../trajectories/journal/results.ts'
 import { affords, spare } from '../campaign/budget.ts'
-import { Campaign, type CampaignWork, Inspector, Rollouts } from '../campaign/services.ts'
+import { Campaign, type CampaignWork, Rollouts } from '../campaign/services.ts'
 import { checkInCampaign } from '../search/admission.ts'
 import { titleOf } from '../search/closing.ts'
 import { describePrediction, describeScreening } from '../search/verdict.ts'
-import type { CampaignRecord, Candidate } from '../state/record.ts'
-import { archive, baseFor } from './archive.ts'
+import type { Candidate, Incumbent } from '../state/record.ts'
 import { type Precedent, type ProposalRequest, Proposer } from './proposer.ts'
-import { reexamination } from './reexamination.ts'
 
-/** One proposal in so many builds on the archive. */
-const FROM_ARCHIVE = 3
 const MOST = { tokens: 1_000_000, seconds: 1800 }
-/** All proposals together may take this much of the budget. */
-const PROPOSERS_SHARE = 0.5
+/** One proposal may take this share of a night's budget, unless there are to be so many that it must be less. */
+const ONE_PROPOSAL = 1 / 16
+const ALL_PROPOSALS = 1 / 2
 
-/** Gives whether the proposer had anything more to propose. */
-export const drawProposal: CampaignWork<boolean> = Effect.gen(function* () {
+export const drawProposal: CampaignWork = Effect.gen(function* () {
   const campaign = yield* Campaign
+  const { propose } = yield* Proposer
   const { record, append } = campaign
-  const number = record.candidates.length + 1
-  const id = `c${number}`
-  if (!affords(campaign, record.incumbent)) return yield* new OutOfBudget()
-  const [parent] = number % FROM_ARCHIVE === 0 ? archive(record) : []
-  const proposal = reexamination(record) ?? (parent && (yield* ask(id, parent))) ?? (yield* ask(id))
-  if (proposal) yield* append({ type: 'candidate/proposed', candidate: id, ...proposal })
-  return proposal !== undefined
+  if (!affords(campaign)) return yield* new OutOfBudget()
+
+  const request = requestOf(campaign, yield* Rollouts)
+  const hasWork = request.diagnosis.failed > 0 || record.plan.proposer.kind === 'person'
+  const [took, proposed] = yield* Effect.timed(
+    hasWork ? propose(request) : Effect.succeed(undefined),
+  )
+  if (!proposed) return yield* append({ type: 'proposer/exhausted' })
+  const seconds = Duration.toSeconds(took)
+  yield* append({ type: 'candidate/proposed', candidate: request.id, ...proposed, seconds })
 })
 
-const ask = (id: string, parent?: Candidate): CampaignWork<Proposal | undefined> =>
-  Effect.gen(function* () {
-    const campaign = yield* Campaign
-    const rollouts = yield* Rollouts
-    const { diagnose } = yield* Inspector
-    const { propose } = yield* Proposer
-    const { record, tasks } = campaign
-    const { plan, incumbent, candidates } = record
-    const observed = record.onDev(parent?.trial?.candidate ?? incumbent)
-    const request: ProposalRequest = {
-      id,
-      seed: seedFor(plan.seed, 'proposer', id),
-      harness: baseFor(record, parent?.id) as Preset,
-      observed,
-      diagnosis: parent ? diagnose(observed) : (record.diagnosis as Diagnosis),
-      usersRuns: plan.evidence,
-      precedents: candidates.map((candidate) => precedentOf(record, candidate)),
-      rights: plan.rights,
-      allowance: allowanceOf(campaign),
-      fault: (mutation) =>
-        Either.getOrNull(Either.flip(checkInCampaign(campaign, mutation, parent?.id))),
-      tryOnDev: (draft, count) =>
-        rollouts
-          .paired({ incumbent, candidate: draft }, tasks.dev.slice(0, count), {
-            stage: 'draft',
-            candidate: id,
-          })
-          .pipe(Effect.map((pairs) => pairs.map(({ candidate }) => candidate))),
-    }
-    if (request.diagnosis.failed === 0 && plan.proposer.kind !== 'person') return undefined
-    const answer = yield* propose(request)
-    return answer && { ...answer, parent: parent?.id }
-  })
+function requestOf(campaign: Campaign['Type'], rollouts: Rollouts['Type']): ProposalRequest {
+  const { record, tasks } = campaign
+  const { plan, candidates } = record
+  const { preset, diagnosis } = record.incumbent as Incumbent
+  const id = `c${candidates.length + 1}`
+  return {
+    id,
+    seed: seedFor(plan.seed, 'proposer', id),
+    harness: { ...preset, name: plan.preset.name },
+    observed: record.onDev(preset),
+    diagnosis,
+    usersRuns: plan.evidence,
+    precedents: candidates.map((candidate) => precedentOf(campaign, candidate)),
+    rights: plan.rights,
+    allowance: allowanceOf(campaign),
+    fault: (mutation) => Either.getOrNull(Either.flip(checkInCampaign(campaign, mutation))),
+    tryOnDev: (draft, count) =>
+      rollouts
+        .paired({ incumbent: preset, candidate: draft }, tasks.dev.slice(0, count), {
+          stage: 'draft',
+          candidate: id,
+        })
+        .pipe(Effect.map((pairs) => pairs.map(({ candidate }) => candidate))),
+  }
+}
 
-function precedentOf({ incumbent }: CampaignRecord, candidate: Candidate): Precedent {
-  const { ruled, trial, reviews, mutation } = candidate
-  const screening = trial?.screening
+function precedentOf({ record }: Campaign['Type'], candidate: Candidate): Precedent {
+  const { judged, sides, screening, effect, reviews, mutation } = candidate
   const remarks = [
     mutation?.rationale,
-    ruled?.verdict === 'invalid' && ruled.reason,
+    judged?.verdict === 'invalid' && judged.reason,
     screening && `On dev: ${describeScreening(screening)}`,
     screening && describePrediction(screening),
     ...reviews.map(({ comment }) => comment && `A reviewer said: ${comment}`),
   ]
+  const isOpen = record.open.includes(candidate)
   return {
     title: titleOf(candidate),
-    verdict: ruled?.verdict,
+    verdict: judged?.verdict,
+    effect,
     remarks: remarks.flatMap((remark) => remark || []),
-    isDated: !!trial && trial.incumbent !== incumbent,
+    isDated:
+      !isOpen &&
+      !!sides &&
+      fingerprint(sides.incumbent) !== fingerprint((record.incumbent as Incumbent).preset),
   }
 }
 
 function allowanceOf(campaign: Campaign['Type']): ProposalRequest['allowance'] {
-  const { spending, plan, incumbent } = campaign.record
-  const whole = remaining(spending.budget)
-  const left = spare(campaign, incumbent)
-  const share = (all: number): number => (all * PROPOSERS_SHARE) / plan.candidates
+  const { spending, plan, night } = campaign.record
+  const whole = remaining(spending.budget, night.spentBefore)
+  const left = spare(campaign)
+  const share = plan.candidates ? ALL_PROPOSALS / plan.candidates : ONE_PROPOSAL
   return {
-    tokens: Math.min(MOST.tokens, left.tokens, share(whole.tokens)),
-    usd: Math.min(left.usd, share(whole.usd)),
-    seconds: Math.min(MOST.seconds, 3600 * left.hours, share(3600 * whole.hours)),
+    tokens: Math.min(MOST.tokens, left.tokens, share * whole.tokens),
+    usd: Math.min(left.usd, share * whole.usd),
+    seconds: Math.min(MOST.seconds, 3600 * left.hours, share * 3600 * whole.hours),
   }
 }

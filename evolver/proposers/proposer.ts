@@ -5,26 +5,33 @@ import type { Work } from '../../evals/scheduler/scheduler.ts'
 import type { Limits } from '../../runtime/host/meter.ts'
 import type { Preset } from '../../runtime/presets/preset.ts'
 import type { Mutation } from '../../trajectories/journal/plans.ts'
-import type { Diagnosis, Proposal, Rollout, Verdict } from '../../trajectories/journal/results.ts'
+import type {
+  Diagnosis,
+  MutationEffect,
+  Proposal,
+  Rollout,
+  Verdict,
+} from '../../trajectories/journal/results.ts'
 import type { Rights } from '../search/checks.ts'
 
-/** An earlier candidate. Of the gate it holds the verdict's word, and no more. */
+/** An earlier candidate. Of the sealed test it holds the verdict's word, and no more. */
 export interface Precedent {
   title: string
   /** Absent while it is being tried. */
   verdict?: Verdict
+  effect?: MutationEffect
   /** Its rationale, and what its checks, `dev` and any reviewer said. */
   remarks: string[]
   /** Whether it met an earlier incumbent, and so might fare differently now. */
   isDated: boolean
 }
 
-/** All that a proposer may know. Nothing in it comes from a held-out task. */
+/** All that a proposer may know. Of held-out tasks it holds only the mutations' estimated effects. */
 export interface ProposalRequest {
   /** The id that the candidate will have. */
   id: string
   seed: number
-  /** The preset to change: the incumbent, or a candidate from the archive. */
+  /** The preset to change: the champion, with the mutations that have been adopted. */
   harness: Preset
   /** Its rollouts on `dev`, and what they show. */
   observed: Rollout[]

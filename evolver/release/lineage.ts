@@ -1,13 +1,13 @@
 /**
  * A campaign's presets as a git repository. `main` has the seed and a commit for each kept mutation,
- * and `refs/rejected/` one for each other candidate. The journal says where `main` is.
+ * and `refs/provisional/` and `refs/rejected/` one for each other candidate. The journal says where `main` is.
  */
 import { mkdirSync, readdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Context, Effect } from 'effect'
 import { simpleGit } from 'simple-git'
 import { PRESET_FILE, savePreset } from '../../runtime/presets/files.ts'
-import type { Preset } from '../../runtime/presets/preset.ts'
+import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
 import { withoutSettings } from '../../tasks/git.ts'
 import { Unavailable } from '../../trajectories/base/unavailable.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
@@ -18,8 +18,8 @@ interface Commit {
   message: string
   /** The seed, unless given. */
   parent?: string
-  /** The candidate's id, if it does not join `main`. */
-  rejected?: string
+  /** Its name under `refs/`, if it does not join `main`. */
+  aside?: string
 }
 
 export class Lineage extends Context.Tag('Lineage')<
@@ -27,6 +27,8 @@ export class Lineage extends Context.Tag('Lineage')<
   {
     /** Gives the commit's hash. */
     commit(commit: Commit): Effect.Effect<string, Unavailable>
+    /** Writes a challenger's files, where `challengerOf` says. */
+    handOver(challenger: Preset): Effect.Effect<void>
   }
 >() {}
 
@@ -35,7 +37,7 @@ const MAIN = 'refs/heads/main'
 const MAX_MESSAGE = 20_000
 const SEED = 'refs/tags/seed'
 
-/** The name and the file of the latest incumbent. */
+/** The name and the file of the champion. */
 export const championOf = (
   home: string,
   { id, preset }: CampaignPlan,
@@ -44,7 +46,17 @@ export const championOf = (
   path: join(lineagePath(home, id), PRESET_FILE),
 })
 
-/** The caller holds the campaign's journal. `head` is the last kept commit, if there is one. */
+/** Each challenger has a folder of its own, so a later night overwrites none. */
+export const challengerOf = (
+  home: string,
+  { id, preset: seed }: CampaignPlan,
+  challenger: Preset,
+): { name: string; path: string } => ({
+  name: `${seed.name}-challenger`,
+  path: join(home, 'presets', `${id}-${fingerprint(challenger)}`, PRESET_FILE),
+})
+
+/** The caller holds the campaign's journal. `head` is the champion's commit, unless that is the seed. */
 export const openLineage = (
   home: string,
   plan: CampaignPlan,
@@ -101,16 +113,21 @@ async function open(home: string, plan: CampaignPlan, head?: string): Promise<Li
   await git.reset(['--hard', main])
 
   const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
-  const commit: Lineage['Type']['commit'] = ({ preset, message, parent = SEED, rejected }) =>
+  const commit: Lineage['Type']['commit'] = ({ preset, message, parent = SEED, aside }) =>
     withGit(async () => {
-      const ref = rejected ? `refs/rejected/${rejected}` : MAIN
+      const ref = aside ? `refs/${aside}` : MAIN
       await keepEdits()
       const hash = await write(preset, message, ref, ['-p', parent])
-      if (!rejected) main = hash
+      if (!aside) main = hash
       await git.reset(['--hard', main])
       return hash
     }).pipe(Effect.uninterruptible, oneAtATime)
-  return { commit }
+  const handOver: Lineage['Type']['handOver'] = (preset) =>
+    Effect.sync(() => {
+      const { name, path } = challengerOf(home, plan, preset)
+      savePreset({ ...preset, name }, dirname(path))
+    })
+  return { commit, handOver }
 }
 
 /** A git that was killed leaves them. */

@@ -1,4 +1,4 @@
-/** Makes a champion the user's preset. It writes only new files, and changes none of the user's. */
+/** Makes a campaign's result the user's preset. It writes only new files, and changes none of the user's. */
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { saveIfFree } from '../../runtime/presets/files.ts'
@@ -12,17 +12,31 @@ import { Promotions } from './promotions.ts'
 
 interface PromoteOptions extends Pick<Promoted, 'share' | 'insteadOf'> {
   to?: string
+  /** The champion, or the challenger. */
+  preset: Preset
+}
+
+/** What no test has confirmed, if the campaign has any such thing. Version 1 let that be the champion. */
+export function unconfirmedOf({
+  night,
+  standing,
+  champion,
+  nights,
+}: CampaignRecord): Preset | undefined {
+  if (night.challenger && !night.test?.confirmed) return night.challenger.preset
+  const isProvisional = standing.some(({ judged }) => judged?.verdict === 'provisional')
+  return isProvisional && !nights.some(({ test }) => test?.confirmed) ? champion : undefined
 }
 
 export function promote(
   home: string,
   record: CampaignRecord,
-  { to, ...options }: PromoteOptions,
+  { to, preset, ...options }: PromoteOptions,
 ): Promotions {
-  const { plan, champion } = record
+  const { plan } = record
   const promoted = new Promotions(home)
   const { canary, latest } = promoted
-  const print = fingerprint(champion)
+  const print = fingerprint(preset)
   const isSame = latest?.fingerprint === print && latest.insteadOf === options.insteadOf
   // Begun again, a canary would forget what it has shown.
   if (isSame && latest.share === options.share && !to && existsSync(latest.folder)) return promoted
@@ -30,7 +44,7 @@ export function promote(
   const id = newId('promotion')
   const asCanary = !to && isSame && canary && existsSync(canary.folder) ? canary.folder : undefined
   const folder = to ? resolve(to) : (asCanary ?? join('presets', id))
-  if (!asCanary) install({ ...champion, name: championOf(home, plan).name }, resolve(home, folder))
+  if (!asCanary) install({ ...preset, name: championOf(home, plan).name }, resolve(home, folder))
   promoted.append({
     type: 'preset/promoted',
     id,

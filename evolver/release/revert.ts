@@ -24,7 +24,7 @@ export const revert = (
 ): Effect.Effect<Reversal & { diff: string }, BadInput | Unavailable, Workbench> =>
   Effect.gen(function* () {
     const { home } = yield* Workbench
-    const { plan, champion, kept, reversals } = record
+    const { plan, champion, head: parent } = record
     const preset = yield* reading(() => without(record, id))
     yield* Effect.catchTag(tryLoading(preset), 'PluginFailed', ({ message }) =>
       refusal(id, `what remains does not load: ${message}`),
@@ -32,9 +32,8 @@ export const revert = (
     // A revert that was killed may have left its preset there already.
     yield* reading(() => mustBeOneOf([champion, preset], home, record))
 
-    const parent = reversals.at(-1)?.commit ?? kept.at(-1)?.ruled?.commit
     const undone = record.candidate(id) as Candidate
-    const message = `Revert "${titleOf(undone)}"\n\nThe sealed test measured the champion before this.\n\nCandidate: ${id}\nReverts: ${undone.ruled?.commit}`
+    const message = `Revert "${titleOf(undone)}"\n\nThe sealed test measured the champion before this.\n\nCandidate: ${id}\nReverts: ${undone.judged?.commit}`
     const lineage = yield* openLineage(home, plan, parent)
     const commit = yield* lineage.commit({ preset, message, parent })
     yield* append({ type: 'champion/reverted', candidate: id, preset, commit })
@@ -44,14 +43,13 @@ export const revert = (
 const refusal = (id: string, reason: string): BadInput =>
   new BadInput({ message: `${id} cannot be reverted: ${reason}` })
 
-const changesOf = ({ trial }: Candidate): Record<string, unknown> =>
-  trial ? differences(trial.incumbent, trial.candidate) : {}
+const changesOf = ({ keeping }: Candidate): Record<string, unknown> =>
+  keeping ? differences(keeping.before, keeping.after) : {}
 
 /** The seed, with the changes of all other mutations that still stand. */
 function without(record: CampaignRecord, id: string): Preset {
-  const { plan, kept, reversals } = record
+  const { plan, standing } = record
   if (!record.isFinished) throw refusal(id, `${plan.id} has not finished.`)
-  const standing = kept.filter((it) => !reversals.some(({ candidate }) => candidate === it.id))
   const target = standing.find((it) => it.id === id)
   if (!target) {
     const ids = standing.map((it) => it.id).join(', ') || 'no mutation'
@@ -70,7 +68,7 @@ function without(record: CampaignRecord, id: string): Preset {
   const plugins = new Map(Object.entries(plan.preset.plugins))
   for (const other of standing.filter((it) => it !== target))
     for (const entry of Object.keys(changesOf(other))) {
-      const changed = other.trial?.candidate.plugins[entry]
+      const changed = other.keeping?.after.plugins[entry]
       if (changed) plugins.set(entry, changed)
       else plugins.delete(entry)
     }

@@ -1,7 +1,6 @@
 /** What paired rollouts show of a candidate. */
 import {
   differences,
-  groups,
   type Pair,
   pairedMeans,
   relativeChange,
@@ -11,21 +10,18 @@ import type { Screening } from '../../trajectories/journal/results.ts'
 import { totalTokens } from '../../trajectories/log/exchange.ts'
 
 /** The relative change in tokens counts replayed ones too: -0.25 is a quarter less. */
-export type Effects = Pick<Screening, 'gain' | 'tokens'>
+type Change = Pick<Screening, 'gain' | 'tokens'>
 
 export const tokensOf = (pairs: Pair[]): Pair<number>[] =>
   pairedMeans(pairs, ({ usage }) => totalTokens(usage))
 
-export function effectOf(pairs: Pair[]): Effects {
+export function changeIn(pairs: Pair[]): Change {
   const gains = differences(pairs)
   return {
     gain: sum(gains) / Math.max(1, gains.length),
     tokens: relativeChange(tokensOf(pairs)) ?? 0,
   }
 }
-
-/** The pairs of each unit of evidence, in order. */
-export const byUnit = (pairs: Pair[]): Pair[][] => groups(pairs, ({ incumbent }) => incumbent.unit)
 
 export const isLoss = ({ incumbent, candidate }: Pair): boolean =>
   incumbent.outcome === 'passed' && candidate.outcome === 'failed'

@@ -1,21 +1,15 @@
-/** Verdicts, each a sentence that holds its numbers. */
+/** Verdicts, each a sentence that holds its numbers. The sealed test's own are in none: proposers read them. */
 
-import type { Tally } from '../../evals/statistics/index.ts'
-import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
 import type {
-  Claim,
+  Estimate,
   Judgement,
+  MutationEffect,
   Screening,
   Verdict,
-  Weighing,
 } from '../../trajectories/journal/results.ts'
-import type { Candidate } from '../state/record.ts'
-import type { Gating } from './gate.ts'
-import type { Effects } from './pairs.ts'
-import { PAIRS_TO_VETO, type Repeated } from './repeats.ts'
+import type { Candidate, Night } from '../state/record.ts'
+import type { Stake } from './outlook.ts'
 
-/** A small suite's mutation is taken on trust with this much evidence, or more. */
-const TRUSTED_P = 0.2
 const LISTED_TASKS = 10
 
 const judgement = (verdict: Verdict, grounds: string): Judgement => ({
@@ -24,43 +18,74 @@ const judgement = (verdict: Verdict, grounds: string): Judgement => ({
 })
 
 export const invalid = (fault: string): Judgement => judgement('invalid', fault)
+export const reverted = (grounds: string): Judgement => judgement('reverted', grounds)
 
-export const overtaken = (fault: string): Judgement =>
-  judgement('inconclusive', `another candidate was kept first, and beside that one, ${fault}`)
+export const DECLINED: Judgement = reverted('it was rejected in review.')
 
-export const DECLINED: Judgement = judgement('reverted', 'it was rejected in review.')
-
-export const NO_ENTRY_LEFT: Judgement = judgement(
-  'inconclusive',
-  'it passed the screen, but every gate entry had been used.',
-)
+export const CUT_SHORT: Judgement = {
+  ...judgement('inconclusive', 'the search ended before it could be weighed.'),
+  isCutShort: true,
+}
 
 export const vetoed = (tasks: string[]): Judgement =>
-  judgement(
-    'reverted',
-    `it lost the pinned ${listed(tasks)} in ${PAIRS_TO_VETO} pairs out of ${PAIRS_TO_VETO}.`,
-  )
+  reverted(`it lost the pinned ${listed(tasks)} in every pair.`)
+
+export const screenedOut = (screening: Screening): Judgement =>
+  reverted(describeScreening(screening))
+
+export function outweighed({ candidate: { effect }, rivals }: Stake): Judgement {
+  const { gain, tokens } = effect as MutationEffect
+  const isDear = gain >= 0 && tokens > 0
+  const grounds =
+    rivals.length > 0
+      ? `${rivals.join(' and ')} does better in its place`
+      : isDear
+        ? 'it is not worth its tokens (--tokens-per-point)'
+        : 'it does harm'
+  return reverted(`${grounds}. ${measured(effect as MutationEffect)}`)
+}
+
+/** Of a candidate that is still open when its night ends. */
+export function lastWord({ id, effect }: Candidate, { challenger, test }: Night): Judgement {
+  if (!effect) return CUT_SHORT
+  if (!challenger?.parts.includes(id))
+    return judgement('inconclusive', `it is not shown to help, or to harm. ${measured(effect)}`)
+  return test?.confirmed
+    ? judgement(
+        'kept',
+        `it is part of a harness that the sealed tasks confirmed. ${measured(effect)}`,
+      )
+    : judgement(
+        'provisional',
+        `it is part of the challenger, which is not confirmed. ${measured(effect)}`,
+      )
+}
 
 const listed = (tasks: string[]): string =>
   [...tasks.slice(0, LISTED_TASKS), ...(tasks.length > LISTED_TASKS ? ['…'] : [])].join(', ')
 
-const tallied = ({ wins, losses, units }: Tally, of: string): string =>
-  `won ${wins} and lost ${losses} of ${units} ${of}`
+const points = (share: number): string =>
+  Math.round(share * 100).toLocaleString('en-US', { signDisplay: 'exceptZero' })
 
-const hundredths = (share: number): number => Math.round(Math.abs(share) * 100)
+function tokenChange(tokens: number): string {
+  const percent = Math.round(Math.abs(tokens) * 100)
+  return percent === 0 ? 'the same tokens' : `${percent}% ${tokens > 0 ? 'more' : 'fewer'} tokens`
+}
 
-const tokenChange = ({ tokens }: Effects): string =>
-  hundredths(tokens) === 0
-    ? 'the same tokens'
-    : `${hundredths(tokens)}% ${tokens > 0 ? 'more' : 'fewer'} tokens`
+/** As in `+4 points (-1 to +9), with 10% more tokens`. */
+export const describeEstimate = ({ gain, interval, tokens }: Estimate): string =>
+  `${points(gain)} points (${interval.map(points).join(' to ')}), with ${tokenChange(tokens)}`
+
+const measured = (effect: MutationEffect): string =>
+  `From ${effect.pairs} pair${effect.pairs === 1 ? '' : 's'}, its effect is about ${describeEstimate(effect)}.`
 
 export function describeScreening(screening: Screening): string {
-  const { units, fired, regressions } = screening
+  const { wins, losses, units, fired, regressions, tokens } = screening
   if (fired === 0)
     return `it never fired: it changed no request and no result on ${units} dev tasks.`
   const reach = fired < units ? `, and fired on ${fired}` : ''
-  const losses = regressions.length > 0 ? ` It lost ${listed(regressions)}.` : ''
-  return `${tallied(screening, 'dev tasks')}${reach}, with ${tokenChange(screening)}.${losses}`
+  const lost = regressions.length > 0 ? ` It lost ${listed(regressions)}.` : ''
+  return `won ${wins} and lost ${losses} of ${units} dev tasks${reach}, with ${tokenChange(tokens)}.${lost}`
 }
 
 /** Rolling again mends some failures too, so the others are the measure of the cited ones. */
@@ -69,61 +94,4 @@ export function describePrediction({
 }: Screening): string | undefined {
   if (cited.failures === 0) return undefined
   return `it mended ${cited.mended} of ${cited.failures} among the failures that it cited, and ${others.mended} of ${others.failures} among the others.`
-}
-
-export function screenedOut(screening: Screening): Judgement {
-  if (screening.units === 0)
-    return judgement('inconclusive', 'every dev rollout ended in an infrastructure error.')
-  if (screening.breakdown) return invalid(`it breaks down in runs: ${screening.breakdown}`)
-  return judgement('reverted', describeScreening(screening))
-}
-
-function weighed(weighing: Weighing, { needed, isGrouped }: CampaignPlan): string {
-  const { e } = weighing
-  const shown = e >= 100 ? Math.round(e) : Math.floor(e * 100) / 100
-  return `${tallied(weighing, `held-out ${isGrouped ? 'groups' : 'tasks'}`)} (e = ${shown}, needed ${needed})`
-}
-
-export function cutShort({ trial }: Candidate, plan: CampaignPlan): Judgement {
-  const weighing = trial?.curve.at(-1)
-  const grounds = weighing
-    ? `${weighed(weighing, plan)} when the budget ran out.`
-    : 'the budget could not pay for its trial and its sealed test.'
-  return { ...judgement('inconclusive', grounds), isCutShort: true }
-}
-
-/** Why a change that did what it claims is not worth its tokens, if so. */
-function overpriced(
-  effects: Effects,
-  claim: Claim,
-  { tokensPerPoint }: CampaignPlan,
-): string | undefined {
-  const allowed = claim === 'gain' ? 100 * effects.gain * tokensPerPoint : 0
-  if (effects.tokens <= allowed) return undefined
-  const limit = `, and ${hundredths(effects.gain)} points pay for ${hundredths(allowed)}% (--tokens-per-point)`
-  return `but it takes ${tokenChange(effects)}${claim === 'gain' ? limit : ''}`
-}
-
-const asSaving = (effects: Effects, { margin }: CampaignPlan): string =>
-  `, as a saving within ${hundredths(margin)} points, with ${tokenChange(effects)}`
-
-export function gated(gating: Gating, claim: Claim, plan: CampaignPlan): Judgement {
-  const numbers = weighed(gating, plan) + (claim === 'gain' ? '' : asSaving(gating, plan))
-  const objection = gating.ruling === 'kept' && overpriced(gating, claim, plan)
-  return objection
-    ? judgement('reverted', `${numbers}, ${objection}.`)
-    : judgement(gating.ruling, `${numbers}.`)
-}
-
-export function onTrust(repeated: Repeated, claim: Claim, plan: CampaignPlan): Judgement {
-  const { gain, p, trials } = repeated
-  const tally = tallied(repeated, `dev tasks in ${trials} trials`)
-  const numbers =
-    tally + (claim === 'gain' ? ` (p = ${p.toPrecision(2)})` : asSaving(repeated, plan))
-  const holds = claim === 'gain' ? gain > 0 && p <= TRUSTED_P : gain >= -plan.margin
-  if (!holds) return judgement(gain > 0 ? 'inconclusive' : 'reverted', `${numbers}.`)
-  const objection = overpriced(repeated, claim, plan)
-  return objection
-    ? judgement('reverted', `${numbers}, ${objection}.`)
-    : judgement('provisional', `${numbers}. Only the sealed test can confirm it.`)
 }

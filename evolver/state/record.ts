@@ -3,76 +3,124 @@
 import { Spending } from '../../evals/scheduler/spending.ts'
 import type { Pair } from '../../evals/statistics/index.ts'
 import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
-import type { JournalEvent } from '../../trajectories/journal/events.ts'
+import { type Cost, FREE, plus } from '../../trajectories/journal/budget.ts'
+import type { EventOf, JournalEvent } from '../../trajectories/journal/events.ts'
 import { readJournal } from '../../trajectories/journal/journal.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
-import {
-  type Diagnosis,
-  type Ending,
-  type Forecast,
-  isKept,
-  type Judgement,
-  type Proposal,
-  type Reversal,
-  type Review,
-  type Rollout,
-  type Ruled,
-  type Screening,
-  type SealedTest,
-  type Weighing,
+import type {
+  Challenger,
+  Clash,
+  Diagnosis,
+  Ending,
+  Forecast,
+  Judged,
+  Look,
+  MutationEffect,
+  PairDraw,
+  Parts,
+  Proposal,
+  Reversal,
+  Review,
+  Rollout,
+  Screening,
+  SealedTest,
+  Stack,
 } from '../../trajectories/journal/results.ts'
-
-/** A candidate beside the incumbent that it would replace. */
-export interface Trial extends Pair<Preset> {
-  screening?: Screening
-  /** Whether it has used one of the gate's entries. */
-  hasEntered: boolean
-  /** The gate's evidence, as it grew. */
-  curve: Weighing[]
-  /** The verdict that it has earned, while a person has yet to agree. */
-  earned?: Judgement
-}
 
 export interface Candidate extends Proposal {
   id: string
   reviews: Review[]
-  /** It begins anew if another candidate becomes the incumbent first. */
-  trial?: Trial
-  /** Whether that has happened. */
-  wasOvertaken?: boolean
-  ruled?: Ruled
+  /** Once it has passed its checks: the incumbent that it was made for, without it and with it. */
+  sides?: Pair<Preset>
+  /** The candidates that it cannot go without. */
+  needs: Parts
+  screening?: Screening
+  effect?: MutationEffect
+  /** Whether it has been a clear winner. */
+  isAdopted?: boolean
+  judged?: Judged
+  /** The champion before it was kept, and after. */
+  keeping?: { before: Preset; after: Preset }
 }
+
+export interface WeighedPair extends PairDraw {
+  rollouts: [Rollout, Rollout]
+}
+
+/** The champion with the mutations that had been adopted when it was diagnosed. */
+export interface Incumbent {
+  parts: Parts
+  preset: Preset
+  diagnosis: Diagnosis
+  /** How many pairs had been weighed by then. */
+  pairsBefore: number
+  /** Whether the proposer has no more for it. */
+  isExhausted?: boolean
+}
+
+/** One budget's worth of a campaign: a search, and at most one look at the sealed tasks. */
+export interface Night {
+  spentBefore: Required<Cost>
+  /** Those that it proposed, and what it cost to make and screen them. */
+  candidates: Candidate[]
+  proposing: Required<Cost>
+  /** The pairs that it has drawn. */
+  pairs: number
+  forecast?: Forecast
+  ending?: Ending
+  /** Undefined until it has been chosen, and null if nothing looks better than the champion. */
+  challenger?: Challenger | null
+  look?: Look
+  test?: SealedTest
+  /** The candidates that have had a verdict since the challenger was chosen. */
+  judged: Set<string>
+  isFinished?: boolean
+}
+
+/** So many of the latest rollouts say what the next may cost. */
+const RECENT = 50
 
 export const keyOf = (preset: string, task: string, trial: number): string =>
   `${preset} ${trial} ${task}`
 
 export class CampaignRecord {
   readonly spending: Spending
+  readonly nights: Night[] = []
   readonly candidates: Candidate[] = []
-  /** Those of them that were kept, in the order of their keeping. */
+  /** Those of them that joined the champion, in that order. */
   readonly kept: Candidate[] = []
   readonly reversals: Reversal[] = []
-  forecast?: Forecast
-  incumbent: Preset
-  /** Of the incumbent. */
-  diagnosis?: Diagnosis
-  /** Whether the next race is still taking proposals. */
-  isDrawing = true
-  gateEntries = 0
+  champion: Preset
+  /** The champion's commit in the lineage, unless that is the seed. */
+  head?: string
+  incumbent?: Incumbent
+  /** The round of pairs that is under way. */
+  drawn?: PairDraw[]
+  /** By task: the last trial that a pair has had. */
+  readonly lastTrials = new Map<string, number>()
+  readonly pairs: WeighedPair[] = []
+  /** Whether the candidates' effects and the best stack take in all of those pairs. */
+  isEstimated = true
+  best?: Stack
+  /** Adopted candidates that changed what all others are worth, each after so many pairs. */
+  readonly largeChanges: { id: string; pairsBefore: number }[] = []
+  readonly clashes: Clash[] = []
   /** Why it is paused, if it is. */
   pause?: string
-  ending?: Ending
-  /** Undefined until the campaign has finished, and null if that left the test sealed. */
-  test?: SealedTest | null
   /** What could not be read of its journal, if anything. */
   damage?: string
   /** By the id of the run. */
   readonly runs = new Map<string, Rollout>()
+  /** Without the rollouts of a single candidate on trial, which may cost anything. */
+  readonly recent: Rollout[] = []
   private readonly rollouts = new Map<string, Rollout>()
+  private readonly byId = new Map<string | undefined, Candidate>()
 
-  constructor(readonly plan: CampaignPlan) {
-    this.incumbent = plan.preset
+  /** `plan` is that of the latest night. */
+  constructor(public plan: CampaignPlan) {
+    this.champion = plan.preset
     this.spending = new Spending(plan.budget)
+    this.beginNight()
   }
 
   /** Undefined if the journal is not a campaign's. */
@@ -86,29 +134,37 @@ export class CampaignRecord {
     return journal.checked(record)
   }
 
-  /** The candidates that have no verdict yet. */
-  get open(): Candidate[] {
-    return this.candidates.filter(({ ruled }) => !ruled)
-  }
-
-  /** The last incumbent, less what the user has reverted since. */
-  get champion(): Preset {
-    return this.reversals.at(-1)?.preset ?? this.incumbent
-  }
-
-  /** Whether any candidate's trial came to its end. */
-  get hasResult(): boolean {
-    return this.candidates.some(
-      ({ ruled }) => ruled && ruled.verdict !== 'invalid' && !ruled.isCutShort,
-    )
+  get night(): Night {
+    return this.nights.at(-1) as Night
   }
 
   get isFinished(): boolean {
-    return this.test !== undefined
+    return !!this.night.isFinished
+  }
+
+  /** The candidates that may yet join the champion. */
+  get open(): Candidate[] {
+    return this.candidates.filter(isOpen)
+  }
+
+  /** Those that were kept, less what the user has reverted since. */
+  get standing(): Candidate[] {
+    return this.kept.filter(({ id }) => !this.reversals.some(({ candidate }) => candidate === id))
+  }
+
+  /** Whether anything has been learned of any candidate. */
+  get hasResult(): boolean {
+    const hasVerdict = ({ judged }: Candidate): boolean =>
+      !!judged && judged.verdict !== 'invalid' && !judged.isCutShort
+    return this.pairs.length > 0 || this.candidates.some(hasVerdict)
   }
 
   candidate(id: string | undefined): Candidate | undefined {
-    return this.candidates.find((candidate) => candidate.id === id)
+    return this.byId.get(id)
+  }
+
+  candidatesOf(parts: Parts): Candidate[] {
+    return parts.flatMap((id) => this.candidate(id) ?? [])
   }
 
   /** The latest attempt, which may have ended in an error. */
@@ -123,9 +179,14 @@ export class CampaignRecord {
 
   apply(event: JournalEvent, time: number): void {
     this.spending.apply(event, time)
+    const { night } = this
     switch (event.type) {
+      case 'campaign/continued':
+        this.plan = event.plan
+        this.beginNight()
+        break
       case 'campaign/priced':
-        this.forecast = event.forecast
+        night.forecast = event.forecast
         break
       case 'campaign/paused':
         this.pause = event.reason
@@ -133,89 +194,153 @@ export class CampaignRecord {
       case 'campaign/resumed':
         this.pause = undefined
         break
-      case 'rollout/finished': {
-        const { preset, rollout } = event
-        this.rollouts.set(keyOf(preset, rollout.task, rollout.trial), rollout)
-        this.runs.set(rollout.id, rollout)
+      case 'rollout/finished':
+        this.addRollout(event)
+        break
+      case 'incumbent/diagnosed': {
+        const { parts, preset, diagnosis } = event
+        this.incumbent = { parts, preset, diagnosis, pairsBefore: this.pairs.length }
         break
       }
-      case 'incumbent/diagnosed':
-        this.diagnosis = event.diagnosis
+      case 'proposer/exhausted':
+        if (this.incumbent) this.incumbent.isExhausted = true
         break
-      case 'candidate/proposed': {
-        const { candidate: id, mutation, problem, run, parent, reexamines } = event
-        this.candidates.push({ id, mutation, problem, run, parent, reexamines, reviews: [] })
+      case 'candidate/proposed':
+        this.addCandidate(event)
         break
-      }
-      case 'round/drawn':
-        this.isDrawing = false
+      case 'pairs/drawn':
+        this.drawn = event.pairs
+        night.pairs += event.pairs.length
+        for (const { task, trial } of event.pairs) this.lastTrials.set(task, trial)
+        break
+      case 'pairs/finished':
+        this.addPairs(event)
+        break
+      case 'effects/estimated':
+        for (const [id, effect] of Object.entries(event.effects))
+          Object.assign(this.candidate(id) ?? {}, { effect })
+        this.best = event.best
+        this.isEstimated = true
+        break
+      case 'clash/found':
+        this.clashes.push({ parts: event.parts, reason: event.reason })
         break
       case 'candidate/judged':
-        this.close(event.candidate)
+        this.close(event)
         break
       case 'search/ended':
-        this.ending = event.ending
+        night.ending = event.ending
+        break
+      case 'challenger/chosen':
+        night.challenger = event.challenger
+        night.judged.clear()
+        break
+      case 'test/opened':
+        night.look = event.look
+        break
+      case 'test/scored':
+        night.test = event.test
         break
       case 'campaign/finished':
-        this.test = event.test
+        night.isFinished = true
         break
       case 'champion/reverted':
         this.reversals.push(event)
+        this.setChampion(event.preset, event.commit)
         break
       default:
         if ('candidate' in event) this.advance(event)
     }
   }
 
+  private beginNight(): void {
+    const spentBefore = { ...this.spending.total }
+    this.nights.push({ spentBefore, candidates: [], proposing: FREE, pairs: 0, judged: new Set() })
+    this.incumbent = undefined
+    this.isEstimated = this.pairs.length === 0
+    for (const candidate of this.open) candidate.judged = undefined
+  }
+
+  private addRollout({ preset, rollout, candidate }: EventOf<'rollout/finished'>): void {
+    this.rollouts.set(keyOf(preset, rollout.task, rollout.trial), rollout)
+    this.runs.set(rollout.id, rollout)
+    const { night } = this
+    if (candidate) night.proposing = plus(night.proposing, billOf(rollout))
+    else if (this.recent.push(rollout) > RECENT) this.recent.shift()
+  }
+
+  private addCandidate({
+    type: _,
+    candidate: id,
+    ...proposal
+  }: EventOf<'candidate/proposed'>): void {
+    const candidate = { ...proposal, id, reviews: [], needs: [] }
+    const { night } = this
+    const { run, seconds } = proposal
+    this.candidates.push(candidate)
+    this.byId.set(id, candidate)
+    night.candidates.push(candidate)
+    night.proposing = plus(night.proposing, { ...(run ? billOf(run) : FREE), seconds })
+  }
+
+  private addPairs({ runs }: EventOf<'pairs/finished'>): void {
+    for (const [index, draw] of (this.drawn ?? []).entries()) {
+      const [first, second] = runs[index]?.map((run) => this.runs.get(run)) ?? []
+      if (first && second) this.pairs.push({ ...draw, rollouts: [first, second] })
+    }
+    this.drawn = undefined
+    this.isEstimated = false
+  }
+
   private advance(event: Extract<JournalEvent, { candidate: string }>): void {
     const candidate = this.candidate(event.candidate)
     if (!candidate) return
+    if (event.type === 'candidate/checked') {
+      const incumbent = this.incumbent?.preset ?? this.champion
+      candidate.sides = { incumbent, candidate: event.preset }
+      candidate.needs = event.needs
+    }
     if (event.type === 'candidate/reviewed') {
       const { question, approved, comment } = event
       candidate.reviews.push({ question, approved, comment })
     }
-    if (event.type === 'candidate/checked') {
-      const sides = { incumbent: this.incumbent, candidate: event.preset }
-      candidate.trial = { ...sides, hasEntered: false, curve: [] }
-    }
-
-    const { trial } = candidate
-    if (!trial) return
-    if (event.type === 'candidate/screened') trial.screening = event.screening
-    if (event.type === 'candidate/earned') trial.earned = event.judgement
-    if (event.type === 'gate/entered') {
-      trial.hasEntered = true
-      this.gateEntries++
-    }
-    if (event.type === 'gate/weighed') {
-      const { units, wins, losses, e } = event
-      trial.curve.push({ units, wins, losses, e })
+    if (event.type === 'candidate/screened') candidate.screening = event.screening
+    if (event.type === 'candidate/adopted') {
+      candidate.isAdopted = true
+      if (event.isLarge)
+        this.largeChanges.push({ id: candidate.id, pairsBefore: this.pairs.length })
     }
   }
 
-  private close(ruled: Ruled): void {
-    const candidate = this.candidate(ruled.id)
+  private close({ candidate: judged, champion }: EventOf<'candidate/judged'>): void {
+    const candidate = this.candidate(judged.id)
     if (!candidate) return
-    candidate.ruled = ruled
-    if (isKept(ruled) && candidate.trial) {
+    const { night } = this
+    candidate.judged = judged
+    night.judged.add(judged.id)
+    if (champion) {
+      candidate.keeping = { before: this.champion, after: champion }
       this.kept.push(candidate)
-      this.incumbent = candidate.trial.candidate
-      this.diagnosis = undefined
-      for (const rival of this.open) Object.assign(rival, { trial: undefined, wasOvertaken: true })
+      this.setChampion(champion, judged.commit)
+    } else if (!isOpen(candidate)) {
+      if (this.incumbent?.parts.includes(judged.id)) this.incumbent = undefined
+      if (night.challenger?.parts.includes(judged.id)) night.challenger = undefined
     }
-    if (this.open.every(({ trial }) => !trial)) this.isDrawing = true
+  }
+
+  private setChampion(champion: Preset, commit?: string): void {
+    this.champion = champion
+    this.head = commit
+    this.incumbent = undefined
+    this.best = undefined
   }
 }
 
-/** What the candidate waits to hear from a person, if anything. */
-export function questionOf(
-  { plan }: CampaignRecord,
-  { trial, reviews, ruled }: Candidate,
-): Review['question'] | undefined {
-  if (ruled || !trial) return undefined
-  const question = trial.earned ? 'keep' : plan.autonomy === 'propose' ? 'try' : undefined
-  return reviews.some((review) => review.question === question) ? undefined : question
-}
+const billOf = ({ billedTokens: tokens, usd }: Pick<Rollout, 'billedTokens' | 'usd'>): Cost => ({
+  tokens,
+  usd,
+})
 
-export const isDeclined = ({ reviews }: Candidate): boolean =>
-  reviews.some(({ approved }) => !approved)
+/** A verdict of `provisional` or `inconclusive` stands only until the next night. */
+const isOpen = ({ judged, keeping }: Candidate): boolean =>
+  !keeping && judged?.verdict !== 'reverted' && judged?.verdict !== 'invalid'

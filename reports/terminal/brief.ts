@@ -1,7 +1,7 @@
 /** What a campaign has to say in the morning, or at any time before. */
 import type { Interval, Score } from '../../evals/statistics/index.ts'
 import type { CampaignResult, Pending } from '../../evolver/state/result.ts'
-import { type Ending, isKept, type SealedTest } from '../../trajectories/journal/results.ts'
+import type { Ending, SealedTest } from '../../trajectories/journal/results.ts'
 import {
   count,
   dollars,
@@ -25,6 +25,7 @@ const ENDINGS: Record<Ending, string> = {
   diagnosed: 'it was to diagnose only',
 }
 
+const isKept = ({ verdict }: { verdict: string }): boolean => verdict === 'kept'
 const QUESTIONS = { try: 'May it be tried?', keep: 'May it be kept?' }
 
 /** Makes a command line of the words after `theseus`. */

@@ -7,7 +7,7 @@ import {
   standingFor,
 } from '../../evolver/release/promotions.ts'
 import type { CampaignRecord } from '../../evolver/state/record.ts'
-import { fingerprint } from '../../runtime/presets/preset.ts'
+import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
 import { lines, plural } from '../text/words.ts'
 import type { Hint } from './brief.ts'
 
@@ -42,18 +42,23 @@ function describeStanding(promotion: Canary): string {
   ].join('\n')
 }
 
-/** Why the champion may be no better than what it replaces. */
-export function doubtsAbout(record: CampaignRecord, { promotions }: Promotions): string[] {
-  const { plan, test, kept, reversals, champion } = record
+/** Why a campaign's preset may be no better than what it replaces. */
+export function doubtsAbout(
+  record: CampaignRecord,
+  preset: Preset,
+  { promotions }: Promotions,
+): string[] {
+  const { plan, nights, kept, reversals, champion } = record
   const reverted = reversals.map(({ candidate }) => candidate).join(', ')
-  if (kept.length === 0)
+  if (preset === champion && kept.length === 0)
     return [`The campaign kept nothing, so this is its seed, ${plan.preset.name}.`]
+  const isConfirmed = preset === champion && nights.some(({ test }) => test?.confirmed)
   return [
-    !test?.confirmed &&
-      `The sealed test did not confirm a gain. This champion may be no better than ${plan.preset.name}, or worse.`,
+    !isConfirmed &&
+      `The sealed test did not confirm a gain. This preset may be no better than ${plan.preset.name}, or worse.`,
     reverted &&
       `The sealed test measured the champion before the revert of ${reverted}, and not this one.`,
-    promotions.some((it) => it.ended === 'harm' && it.fingerprint === fingerprint(champion)) &&
+    promotions.some((it) => it.ended === 'harm' && it.fingerprint === fingerprint(preset)) &&
       'As a canary, it did harm and was rolled back.',
   ].flatMap((doubt) => doubt || [])
 }

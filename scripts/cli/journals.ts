@@ -3,7 +3,9 @@
 import { EvalRecord } from '../../evals/eval/record.ts'
 import { CampaignRecord } from '../../evolver/state/record.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
+import type { CampaignPlan, EvalPlan } from '../../trajectories/journal/plans.ts'
 import { isCampaign, journalIds, SECOND_EVAL, workOf } from '../../trajectories/store/home.ts'
+import type { Settings } from './settings.ts'
 
 /** The one that is `wanted`, or else the latest. */
 export function findRecord(home: string, wanted?: string): EvalRecord | CampaignRecord {
@@ -14,6 +16,21 @@ export function findRecord(home: string, wanted?: string): EvalRecord | Campaign
 export function findCampaign(home: string, wanted?: string): CampaignRecord {
   const id = findId(home, 'campaign', wanted)
   return readable(id, CampaignRecord.read(home, id))
+}
+
+/** The settings with which the work goes on: it keeps its model and, unless given another, its endpoint. */
+export function withModelOf<Given extends Settings>(
+  plan: EvalPlan | CampaignPlan,
+  given: Given,
+): Given {
+  const { id, source, price } = plan
+  if (given['max-usd'] && !price)
+    throw new BadInput({
+      message: `${id} began without a price for its model, so only --max-tokens can limit it.`,
+    })
+  // The embedded model that is the default today need not be the one that it began with.
+  const isNamed = given.redis || source.baseUrl || !(source.model ?? given['base-url'])
+  return { 'base-url': source.baseUrl, ...given, model: isNamed ? plan.model : source.model }
 }
 
 function findId(home: string, kind: 'campaign' | 'eval or campaign', wanted?: string): string {

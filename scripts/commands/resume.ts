@@ -12,7 +12,7 @@ import { GRANTS } from '../cli/campaign/proposer-command.ts'
 import { campaignResult } from '../cli/campaign/result.ts'
 import { carryOutCampaign } from '../cli/campaign/run.ts'
 import { carryOutEval, EVAL_OWN } from '../cli/eval/run.ts'
-import { findRecord } from '../cli/journals.ts'
+import { findRecord, withModelOf } from '../cli/journals.ts'
 import { type Given, subcommand } from '../cli/subcommand.ts'
 
 const OWN = { ...EVAL_OWN, ...GRANTS }
@@ -26,18 +26,7 @@ export const resume = subcommand({
     const record = yield* reading(() => findRecord(given.home, id))
     const { plan, damage } = record
     if (damage) return yield* new BadInput({ message: damage })
-    if (given['max-usd'] && !plan.price)
-      return yield* new BadInput({
-        message: `${plan.id} began without a price for its model, so only --max-tokens can limit it.`,
-      })
-    const { source } = plan
-    // The embedded model that is the default today need not be the one that it began with.
-    const isNamed = given.redis || source.baseUrl || !(source.model ?? given['base-url'])
-    const settings = {
-      'base-url': source.baseUrl,
-      ...given,
-      model: isNamed ? plan.model : source.model,
-    }
+    const settings = yield* reading(() => withModelOf(plan, given))
     return yield* record instanceof EvalRecord
       ? resumeEval(settings, record)
       : resumeCampaign(settings, record)
@@ -70,7 +59,7 @@ const resumeCampaign = Effect.fnUntraced(function* (
 ) {
   const { plan } = record
   if (record.isFinished) {
-    say(`${plan.id} has finished. To search on, start a campaign with its champion as --preset.`)
+    say(`${plan.id} has finished. To search on: ${settings.hint(`evolve --continue ${plan.id}`)}`)
     return campaignResult(settings, record)
   }
   const suite = yield* reading(() => sameSuite(plan))

@@ -1,7 +1,7 @@
 import { Effect } from 'effect'
 import { z } from 'zod'
 import { holdCampaign } from '../../evolver/campaign/start.ts'
-import { questionOf } from '../../evolver/state/record.ts'
+import { questionOf } from '../../evolver/state/reviews.ts'
 import { BadInput, reading } from '../../trajectories/base/input.ts'
 import { findCampaign } from '../cli/journals.ts'
 import { type Subcommand, subcommand } from '../cli/subcommand.ts'

@@ -93,22 +93,33 @@ export interface Ablation extends Evaluation {
   slimmest: { dropped: string[]; path?: string }
 }
 
+/** From the pairs that the search went by, and so no claim. `tokens` is relative: -0.25 is a quarter less. */
+interface Estimate {
+  gain: number
+  interval: Interval
+  tokens: number
+  tokensInterval: Interval
+}
+
 interface Candidate {
   id: string
   title: string
   verdict: 'kept' | 'provisional' | 'reverted' | 'inconclusive' | 'invalid'
   reason: string
+  /** Null if it was never weighed. */
+  effect: (Estimate & { pairs: number }) | null
   diff?: string
 }
 
-/** The champion minus the seed. */
+/** The challenger, under `champion`, minus the champion before it, under `seed`. */
 interface SealedTest {
   tasks: number
   seed: Score
   champion: Score
   difference: number | null
   interval: Interval
-  /** Whether the whole interval is a gain. */
+  /** The gain is no less than this, but for this look's share of the 5%. */
+  atLeast: number
   confirmed: boolean
 }
 
@@ -123,19 +134,33 @@ export interface Campaign extends Work {
   /** Why nothing was tried, if every proposal failed. */
   failure?: string
   /** Why the search ended. */
-  ending?: 'candidates' | 'gate-entries' | 'budget' | 'no-failures' | 'no-ideas' | 'diagnosed'
+  ending?:
+    | 'budget'
+    | 'tasks'
+    | 'candidates'
+    | 'no-failures'
+    | 'no-ideas'
+    | 'bad-proposals'
+    | 'diagnosed'
   candidates: Candidate[]
   /** Those without a verdict, and what each waits to hear from you. */
   pending: { id: string; title: string; question?: 'try' | 'keep' }[]
   /** `path` is a preset, and `command` runs it. */
   champion: { name: string; path: string; isSeed: boolean; command: string }
+  /** The search's best guess, where no sealed test has confirmed that. `parts` are ids of candidates. */
+  challenger: {
+    path: string
+    parts: string[]
+    estimate: Estimate
+    tasksToSettle: number | null
+  } | null
   /** The kept candidates that you have taken out since. `test` is of the champion that had them. */
   reverted: string[]
-  /** How often the held-out tasks were consulted, and what is left of the chance of a false keep. */
-  gate: { entries: number; planned: number; units: number; alpha: number; alphaLeft: number }
+  /** At these sealed tasks in this home, and what is left of the chance of a false confirmation. */
+  looks: { taken: number; alphaLeft: number }
   /** From the pilot. `affordable` is how many of the `planned` candidates the budget buys. */
   forecast?: { rollout: Cost; campaign: Cost; planned: number; affordable: number }
-  /** Null while it is sealed. */
+  /** Null until the night has ended. It has 0 `tasks` if they stayed sealed. */
   test: SealedTest | null
 }
 

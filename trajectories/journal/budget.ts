@@ -30,6 +30,19 @@ export const remaining = (
   hours: hours - (spent.seconds ?? 0) / 3600,
 })
 
+/** The limit under which `more` is left once `spent` has been paid. */
+export const onTopOf = (spent: Required<Cost>, more: Budget): Budget => ({
+  tokens: more.tokens && more.tokens + spent.tokens,
+  usd: more.usd && more.usd + (spent.usd ?? 0),
+  hours: more.hours && more.hours + spent.seconds / 3600,
+})
+
+/** How many times the cost can be paid. Infinite if it meets no limit. */
+export function howMany({ tokens, usd, hours }: Required<Budget>, cost: Required<Cost>): number {
+  const buys = (have: number, price: number | null): number => (have <= 0 ? 0 : have / (price ?? 0))
+  return Math.min(buys(tokens, cost.tokens), buys(usd, cost.usd), buys(3600 * hours, cost.seconds))
+}
+
 export const isSpent = ({ tokens = Infinity, usd = Infinity, hours = Infinity }: Budget): boolean =>
   tokens <= 0 || usd <= 0 || hours <= 0
 

@@ -9,22 +9,27 @@ import { Preset } from '../log/preset.ts'
 import { Budget } from './budget.ts'
 import { CampaignPlan, EvalPlan, Refusal } from './plans.ts'
 import {
+  Challenger,
+  Clash,
   Diagnosis,
   Ending,
   Forecast,
-  Judgement,
+  Judged,
+  Look,
+  MutationEffect,
+  PairDraw,
+  Parts,
   Proposal,
   Reversal,
   Review,
   Rollout,
-  Ruled,
   Screening,
   SealedTest,
+  Stack,
   Stage,
-  Weighing,
 } from './results.ts'
 
-export const JOURNAL_VERSION = 1
+export const JOURNAL_VERSION = 2
 
 const text = z.string()
 const version = z.number()
@@ -53,22 +58,32 @@ export const JournalEvent = z.discriminatedUnion('type', [
   event('eval/finished', {}),
 
   event('campaign/planned', { version, plan: CampaignPlan }),
+  /** A further night, whose budget comes on top of what has been spent. */
+  event('campaign/continued', { version, plan: CampaignPlan }),
   event('campaign/priced', { forecast: Forecast }),
   event('campaign/paused', { reason: text }),
   event('campaign/resumed', { budget: Budget }),
-  event('incumbent/diagnosed', { diagnosis: Diagnosis }),
+  event('incumbent/diagnosed', { parts: Parts, preset: Preset, diagnosis: Diagnosis }),
+  /** It has no more for this diagnosis. */
+  event('proposer/exhausted', {}),
   event('candidate/proposed', { candidate, ...Proposal.shape }),
-  event('candidate/checked', { candidate, preset: Preset }),
-  event('round/drawn', {}),
-  event('candidate/screened', { candidate, screening: Screening }),
-  event('gate/entered', { candidate }),
-  event('gate/weighed', { candidate, ...Weighing.shape }),
-  event('candidate/earned', { candidate, judgement: Judgement }),
+  /** The incumbent with this mutation, and the candidates that it cannot go without. */
+  event('candidate/checked', { candidate, preset: Preset, needs: Parts }),
   event('candidate/reviewed', { candidate, ...Review.shape }),
-  event('candidate/judged', { candidate: Ruled }),
+  event('candidate/screened', { candidate, screening: Screening }),
+  event('pairs/drawn', { pairs: PairDraw.array() }),
+  /** The runs of each of those pairs. Null for one that has no score. */
+  event('pairs/finished', { runs: z.tuple([text, text]).nullable().array() }),
+  event('effects/estimated', { effects: z.record(text, MutationEffect), best: Stack.optional() }),
+  event('candidate/adopted', { candidate, isLarge: z.boolean() }),
+  event('clash/found', Clash.shape),
+  /** `champion` is what a kept one makes of the champion. */
+  event('candidate/judged', { candidate: Judged, champion: Preset.optional() }),
   event('search/ended', { ending: Ending }),
-  /** The test is null if it stays sealed. */
-  event('campaign/finished', { test: SealedTest.nullable() }),
+  event('challenger/chosen', { challenger: Challenger.nullable() }),
+  event('test/opened', { look: Look }),
+  event('test/scored', { test: SealedTest }),
+  event('campaign/finished', {}),
   event('champion/reverted', Reversal.shape),
 ])
 export type JournalEvent = z.infer<typeof JournalEvent>

@@ -1,7 +1,6 @@
 /** Lines carry no checksum, but one that is missing whole often leaves a journal that contradicts itself. */
 import type { JournalEvent } from './events.ts'
 import type { EvalPlan } from './plans.ts'
-import { isKept } from './results.ts'
 
 interface OpenCandidate {
   /** The numbers of the line that proposed it, and of the last that spoke of it. */
@@ -18,6 +17,7 @@ export class GapFinder {
   gap?: string
   private readonly proposed = new Set<string>()
   private readonly open = new Map<string, OpenCandidate>()
+  private isWeighing = false
   private evalPlan?: EvalPlan
   private refused = new Set<string>()
   private readonly rollouts = new Set<string>()
@@ -49,6 +49,11 @@ export class GapFinder {
         unjudged && `the verdict on ${unjudged[0]} is missing from line ${unjudged[1].last + 1} on`
       )
     }
+    if (event.type === 'pairs/drawn' || event.type === 'pairs/finished') {
+      this.isWeighing = !this.isWeighing
+      if (this.isWeighing !== (event.type === 'pairs/drawn'))
+        return `a round of pairs is missing its start or its end before line ${line}`
+    }
     // A proposer's own tries come before its proposal.
     if (!('candidate' in event) || event.type === 'rollout/finished') return undefined
 
@@ -65,7 +70,7 @@ export class GapFinder {
     if (event.type !== 'candidate/judged') return undefined
 
     this.open.delete(id)
-    return isKept(event.candidate) && !candidate.isChecked
+    return ['kept', 'provisional'].includes(event.candidate.verdict) && !candidate.isChecked
       ? `the preset of ${id} is missing from line ${candidate.first + 1} on`
       : undefined
   }

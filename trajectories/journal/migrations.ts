@@ -2,9 +2,10 @@
 import { z } from 'zod'
 import type { Line } from '../base/jsonl.ts'
 import { totalTokens, Usage } from '../log/exchange.ts'
+import { withoutGate } from './gate-migration.ts'
 
 export const migrated = (lines: Iterable<Line>): Iterable<Line> =>
-  withReplayedTokens(withoutTornLines(lines))
+  withoutGate(withReplayedTokens(withoutTornLines(lines)))
 
 /** The events with which a process takes up a journal. */
 const OPENINGS = new Set<unknown>([

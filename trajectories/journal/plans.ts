@@ -109,22 +109,17 @@ const ProposerChoice = z.discriminatedUnion('kind', [
 ])
 export type ProposerChoice = z.infer<typeof ProposerChoice>
 
-/** `gate` tests each mutation. `small` keeps them on trust, and tests the champion once. */
-export const DESIGNS = ['gate', 'small'] as const
-
 /** How far a campaign goes unasked: to a diagnosis, to proposals, to verdicts, or all the way. */
 export const AUTONOMY = ['diagnose', 'propose', 'ask', 'auto'] as const
 
 export const CHANGES = ['add', 'edit', 'reconfigure', 'replace', 'remove'] as const
 
+/** Each night of a campaign has one. Its conditions and its seed preset stay the same. */
 export const CampaignPlan = AnyPlan.extend({
   preset: Preset,
   proposer: ProposerChoice,
-  design: z.enum(DESIGNS),
-  candidates: number,
-  /** Proposals that are drawn for one diagnosis, and screened at once. */
-  race: number,
-  gateEntries: number,
+  /** The most that the night may propose. Without it, the budget decides. */
+  candidates: number.optional(),
   autonomy: z.enum(AUTONOMY),
   /** What the user lets mutations do. `frozen` has the ids of the entries that must stay as they are. */
   rights: z.object({ changes: z.enum(CHANGES).array(), frozen: texts }),
@@ -137,17 +132,11 @@ export const CampaignPlan = AnyPlan.extend({
   /** The share of further tokens that one point of gain may cost. */
   tokensPerPoint: number,
   refused: Refusal.array(),
-  /** Ids of the campaigns and evals of this home that ran any of its held-out tasks. */
-  earlierUse: z.object({ gate: texts, test: texts }),
+  /** Ids of the evals of this home that ran any of its sealed tasks. */
+  earlierUse: z.object({ test: texts }),
+  /** The looks that had been taken at those tasks. */
+  looks: number.default(0),
   /** Ids, in the order of their use. */
   tasks: z.record(Split, texts),
-  /** Whether some held-out tasks are related, so that groups are counted. */
-  isGrouped: z.boolean(),
-  /** Rollouts of each task of the sealed test. */
-  trials: number,
-  /** The e-value at which a candidate is kept. */
-  needed: number,
-  /** Null when there are too few tasks to show any gain. */
-  detectableGain: number.nullable(),
 })
 export type CampaignPlan = z.infer<typeof CampaignPlan>

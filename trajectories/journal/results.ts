@@ -7,6 +7,10 @@ import { Cost } from './budget.ts'
 import { Mutation, Split } from './plans.ts'
 
 const [text, number] = [z.string(), z.number()]
+const Interval = z.tuple([number, number])
+/** The ids of the candidates that a preset has beside the champion's. */
+export const Parts = text.array()
+export type Parts = z.infer<typeof Parts>
 
 /** The figures include the run's subagents. Dollars are null when the price is unknown. */
 const FinishedRun = RunEnding.extend({
@@ -47,8 +51,20 @@ export const Rollout = FinishedRun.extend({
 })
 export type Rollout = z.infer<typeof Rollout>
 
-/** What a campaign makes a rollout for. A `draft` is a proposer's own try, and `repeat` a further one on `dev`. */
-export const Stage = z.enum(['observe', 'draft', 'screen', 'repeat', 'gate', 'seal', 'control'])
+/** What a campaign makes a rollout for. */
+export const Stage = z.enum([
+  'observe',
+  /** A proposer's own try. */
+  'draft',
+  'screen',
+  /** A further pair on a pinned task. */
+  'repeat',
+  'weigh',
+  /** Of the challenger as a whole, before the sealed test. */
+  'check',
+  'seal',
+  'control',
+])
 export type Stage = z.infer<typeof Stage>
 
 /** An unknown price counts as 0. */
@@ -57,11 +73,20 @@ const Expected = Cost.required().extend({ usd: number })
 export const Forecast = z.object({
   /** The mean of the pilot's rollouts. */
   rollout: Expected,
-  /** If every candidate is tried, and changes every run. The proposer's own spend comes on top. */
+  /** The most that the night may take. The proposer's own spend is part of it only under a budget. */
   campaign: Expected,
+  /** The candidates that it may propose, and how many of them it can weigh well. */
   planned: number,
-  /** How many such candidates the budget buys, up to those planned. */
   affordable: number,
+  power: z
+    .object({
+      pairs: number,
+      /** The total gain that it may find, if the mutations are like those of published ablations. */
+      findable: number,
+      /** The smallest total gain that the sealed test confirms four times in five. Null if none. */
+      confirmable: number.nullable(),
+    })
+    .optional(),
 })
 export type Forecast = z.infer<typeof Forecast>
 
@@ -89,22 +114,17 @@ export const Proposal = z.object({
   problem: text.optional(),
   /** The proposer's own run, if Theseus made it. */
   run: FinishedRun.extend({ keptUsage: Usage.optional() }).optional(),
-  /** The archived candidate that the mutation builds on, whose runs its proposer read instead. */
-  parent: text.optional(),
-  /** The kept candidate whose plugins the mutation takes out again. */
-  reexamines: text.optional(),
+  /** The time that it took to make. */
+  seconds: number.optional(),
 })
 export type Proposal = z.infer<typeof Proposal>
 
-const tally = { wins: number, losses: number, units: z.int() }
+const tally = { wins: number, losses: number }
 const Mended = z.object({ failures: number, mended: number })
-
-/** A `saving` is cheaper and no worse. A `removal` is one that may also do just the same with less. */
-const Claim = z.enum(['gain', 'saving', 'removal'])
-export type Claim = z.infer<typeof Claim>
 
 export const Screening = z.object({
   ...tally,
+  units: z.int(),
   /** The mean difference in score, and the relative change in tokens. */
   gain: number,
   tokens: number,
@@ -116,13 +136,65 @@ export const Screening = z.object({
   breakdown: text.optional(),
   /** What became of the incumbent's failures: of those that the mutation cites, and of the others. */
   prediction: z.object({ cited: Mended, others: Mended }),
-  /** What the screen suggests that it is. Absent if nothing. */
-  claim: Claim.optional(),
 })
 export type Screening = z.infer<typeof Screening>
 
-export const Weighing = z.object({ ...tally, e: number })
-export type Weighing = z.infer<typeof Weighing>
+/** Two rollouts of one task, each with its own parts. */
+export const PairDraw = z.object({
+  task: text,
+  trial: z.int(),
+  sides: z.tuple([Parts, Parts]),
+  /** The chance that the sides part ways, as the screens had it. */
+  reach: number,
+})
+export type PairDraw = z.infer<typeof PairDraw>
+
+/** With 95% intervals. It comes from the pairs that the search goes by, and so is no claim. */
+export const Estimate = z.object({
+  /** In score: 0.05 is five points. */
+  gain: number,
+  interval: Interval,
+  /** In tokens: -0.25 is a quarter less. */
+  tokens: number,
+  tokensInterval: Interval,
+})
+export type Estimate = z.infer<typeof Estimate>
+
+/** `pairs` had the mutation on one side only, and that side won or lost so many of them. */
+export const MutationEffect = Estimate.extend({ pairs: number, ...tally })
+export type MutationEffect = z.infer<typeof MutationEffect>
+
+/** The parts with the best expected gain for their tokens, beside the champion. */
+export const Stack = z.object({ parts: Parts, estimate: Estimate })
+export type Stack = z.infer<typeof Stack>
+
+/** A `saving` is cheaper, or has less in it, and is no worse. */
+const Claim = z.enum(['gain', 'saving'])
+export type Claim = z.infer<typeof Claim>
+
+export const Challenger = Stack.extend({
+  preset: Preset,
+  claim: Claim,
+  /** That the sealed test would confirm it, within the budget. */
+  chance: number,
+  /** Why the sealed tasks are not to be opened for it, if so. */
+  heldBack: z.enum(['unlikely', 'budget', 'tested']).optional(),
+})
+export type Challenger = z.infer<typeof Challenger>
+
+/** Parts that never share a side. One part alone no longer fits the champion. */
+export const Clash = z.object({ parts: Parts, reason: text })
+export type Clash = z.infer<typeof Clash>
+
+/** One opening of the sealed tasks. `number` counts those in the home that answer the same question. */
+export const Look = z.object({
+  number,
+  /** Its share of the chance of a false confirmation. */
+  alpha: number,
+  tasks: number,
+  trials: number,
+})
+export type Look = z.infer<typeof Look>
 
 /** A person's word on whether a candidate may be tried, or kept. */
 export const Review = z.object({
@@ -143,10 +215,7 @@ export const Judgement = z.object({
 })
 export type Judgement = z.infer<typeof Judgement>
 
-export const isKept = ({ verdict }: Judgement): boolean =>
-  verdict === 'kept' || verdict === 'provisional'
-
-export const Ruled = z.object({
+export const Judged = z.object({
   id: text,
   title: text,
   ...Judgement.shape,
@@ -154,20 +223,19 @@ export const Ruled = z.object({
   diff: text.optional(),
   commit: text.optional(),
 })
-export type Ruled = z.infer<typeof Ruled>
+export type Judged = z.infer<typeof Judged>
 
 /** Why the search ended. */
 export const Ending = z.enum([
-  'candidates',
-  'gate-entries',
   'budget',
+  'tasks',
+  'candidates',
   'no-failures',
   'no-ideas',
+  'bad-proposals',
   'diagnosed',
 ])
 export type Ending = z.infer<typeof Ending>
-
-const Interval = z.tuple([number, number])
 
 const Score = z.object({
   passed: number,
@@ -181,11 +249,11 @@ const Score = z.object({
   rewardInterval: Interval,
 })
 
-/** The champion's score minus another's. Null if no task has a score. */
+/** The challenger's score minus another's. Null if no task has a score. */
 const Lead = z.object({ difference: number.nullable(), interval: Interval })
 export type Lead = z.infer<typeof Lead>
 
-/** The seed with the champion's tokens for repeated attempts, of which the best one counts. */
+/** The old champion with the challenger's tokens for repeated attempts, of which the best one counts. */
 const Control = z.object({ attempts: number, score: Score, ...Lead.shape })
 export type Control = z.infer<typeof Control>
 
@@ -194,12 +262,14 @@ export const SealedTest = z.object({
   tasks: number,
   planned: number,
   trials: number,
+  /** The champion before the test, which at first is the seed, and the challenger. */
   seed: Score,
   champion: Score,
   ...Lead.shape,
-  /** Whether the whole interval is a gain. */
+  /** The gain is no less than this, but for the look's chance of an error. */
+  atLeast: number,
   confirmed: z.boolean(),
-  /** The champion's tokens beside the seed's: -0.25 is a quarter less. */
+  /** The challenger's tokens beside the other's: -0.25 is a quarter less. */
   tokens: number,
   /** Null if the budget ran out first. */
   control: Control.nullable(),

@@ -5,15 +5,14 @@ import { isCampaign } from '../store/home.ts'
 import type { JournalEvent } from './events.ts'
 import { readJournal } from './journal.ts'
 import type { CampaignPlan, EvalPlan } from './plans.ts'
-import {
-  type Diagnosis,
-  isKept,
-  type Proposal,
-  type Review,
-  type Rollout,
-  type Ruled,
-  type Stage,
-  type Weighing,
+import type {
+  Diagnosis,
+  Judged,
+  MutationEffect,
+  Proposal,
+  Review,
+  Rollout,
+  Stage,
 } from './results.ts'
 
 export interface Scored extends Timed<Rollout> {
@@ -32,9 +31,9 @@ export interface Proposed extends Timed<Proposal> {
   rolloutsBefore: number
   /** A person's. */
   reviews: Review[]
-  gate?: Weighing
+  effect?: MutationEffect
   /** It is `against` a later incumbent if a rival was kept first. */
-  ruling?: Ruled & { against?: string }
+  ruling?: Judged & { against?: string }
 }
 
 export interface JournalSummary {
@@ -119,7 +118,7 @@ function fold(summary: JournalSummary, events: Iterable<Timed<JournalEvent>>): J
       case 'candidate/judged': {
         const { id } = event.candidate
         candidate(id).ruling = { ...event.candidate, against: incumbent }
-        if (isKept(event.candidate)) lastKept = id
+        if (event.champion) lastKept = id
         break
       }
       case 'campaign/finished':

@@ -1,18 +1,17 @@
 /** The options of `evolve`, and the terms of a campaign that they come to. */
 import { z } from 'zod'
 import { readPatch } from '../../../evolver/mutation.ts'
-import { designFor } from '../../../evolver/planning/design.ts'
 import type { Terms } from '../../../evolver/planning/plan.ts'
 import type { Rights } from '../../../evolver/search/checks.ts'
+import type { CampaignRecord } from '../../../evolver/state/record.ts'
 import { loadPreset } from '../../../runtime/presets/files.ts'
 import type { Preset } from '../../../runtime/presets/preset.ts'
 import { mutated } from '../../../runtime/presets/rights.ts'
-import type { Suite } from '../../../tasks/suite.ts'
 import type { Split } from '../../../tasks/task.ts'
 import { at, BadInput, validate } from '../../../trajectories/base/input.ts'
 import { orExample } from '../../../trajectories/base/package-files.ts'
 import type { ProposerChoice } from '../../../trajectories/journal/plans.ts'
-import { AUTONOMY, CHANGES, DESIGNS } from '../../../trajectories/journal/plans.ts'
+import { AUTONOMY, CHANGES } from '../../../trajectories/journal/plans.ts'
 import { budgetOf, TIME_OPTIONS } from '../budget-options.ts'
 import { choice, itemsOf, list, number, whole } from '../option-kinds.ts'
 import { Url, workbenchOptions } from '../settings.ts'
@@ -22,9 +21,10 @@ import { commandChoice, GRANTS } from './proposer-command.ts'
 export const TERMS = {
   quick: z
     .boolean()
-    .describe(
-      'A short campaign: 3 candidates, 2 gate entries, 20, 45 and 30 tasks, an hour at most',
-    ),
+    .describe('A short campaign: 20, 100 and 30 tasks, a small budget, and an hour at most'),
+  continue: z
+    .boolean()
+    .describe('Give a finished campaign, by default the latest, another night with a new budget'),
   plan: z.boolean().describe('Stop after a small pilot, and say what the campaign would cost'),
   autonomy: choice(AUTONOMY).describe(
     'diagnose only; propose and wait; try, and ask before keeping; or auto (auto)',
@@ -56,11 +56,7 @@ export const TERMS = {
   freeze: list.describe('Ids of the entries that must stay as they are'),
   pin: list.describe('Ids of the tasks that no mutation may break'),
 
-  candidates: whole(1000).describe('Mutations to try (8)'),
-  race: whole(64).describe('Proposals that are drawn for one diagnosis, and screened at once (3)'),
-  'gate-entries': whole(1000).describe(
-    'Candidates that may reach the gate; they share its 5% error rate (half, and at least 4)',
-  ),
+  candidates: whole(1000).describe('The most mutations to propose (as many as are worth it)'),
   margin: number()
     .gt(0)
     .max(50)
@@ -68,57 +64,60 @@ export const TERMS = {
   'tokens-per-point': number()
     .min(0)
     .describe('Percent more tokens that each point of a gain may cost (20)'),
-  design: choice(DESIGNS).describe(
-    'gate tests each mutation; small tests only the champion (small under 150 tasks or groups)',
-  ),
-  'dev-tasks': whole(1e7).describe('Tasks of dev to observe and screen on (60)'),
-  'gate-tasks': whole(1e7).describe('Held-out tasks that one candidate may use (300)'),
+  'dev-tasks': whole(1e7).describe('Tasks whose runs the proposer may read (60)'),
+  'gate-tasks': whole(1e7).describe('Held-out tasks to weigh mutations on (all)'),
   'test-tasks': whole(1e7).describe('Tasks of the sealed test (all)'),
   ...TIME_OPTIONS,
 }
 
 type Options = Given<typeof TERMS>
 
-const FULL = { candidates: 8, race: 3, 'dev-tasks': 60, 'gate-tasks': 300, 'test-tasks': Infinity }
-
-const QUICK = {
-  candidates: 3,
-  race: 1,
-  'gate-entries': 2,
-  'dev-tasks': 20,
-  'gate-tasks': 45,
-  'test-tasks': 30,
-  'max-hours': 1,
-}
+const FULL = { 'dev-tasks': 60, 'gate-tasks': Infinity, 'test-tasks': Infinity }
+const QUICK = { 'dev-tasks': 20, 'gate-tasks': 100, 'test-tasks': 30, 'max-hours': 1 }
 
 /** An endpoint costs money, so its campaign always has a budget. */
-const HOSTED_TOKENS = { quick: 1_000_000, full: 5_000_000 }
+const TOKENS = { hosted: { quick: 1_000_000, full: 5_000_000 }, embedded: { quick: 100_000 } }
 
-export function termsOf(given: Options, suite: Suite): Terms & { sizes: Record<Split, number> } {
+const PROPOSER_OPTIONS = [
+  ...['try', 'proposer', 'proposer-command'],
+  ...['creator', 'creator-model', 'creator-base-url'],
+] as (keyof Options)[]
+
+/** What is not given stays as it was in the `earlier` night, if there is one. */
+export function termsOf(
+  given: Options,
+  earlier?: CampaignRecord,
+): Terms & { sizes: Record<Split, number> } {
   const options = { ...(given.quick ? QUICK : FULL), ...given }
+  const last = earlier?.plan
   const isHosted = !!(workbenchOptions(given).endpoint ?? given['creator-base-url'])
-  const preset = loadPreset(options.preset ?? 'minimal')
-  const candidates = options.try ? 1 : options.candidates
-  const usualTokens =
-    isHosted && !options['max-usd'] ? HOSTED_TOKENS[given.quick ? 'quick' : 'full'] : undefined
+  const preset = last?.preset ?? loadPreset(options.preset ?? 'minimal')
+  const harness = earlier?.champion ?? preset
+  const keepsProposer = last && PROPOSER_OPTIONS.every((key) => given[key] === undefined)
+  const proposer = keepsProposer ? last.proposer : proposerOf(given, harness, isHosted)
+
+  const budget = budgetOf(options)
+  const usual: { quick: number; full?: number } = TOKENS[isHosted ? 'hosted' : 'embedded']
+  const tokens = budget.usd ? undefined : usual[given.quick ? 'quick' : 'full']
   return {
     preset,
-    proposer: proposerOf(given, preset, isHosted),
-    design: options.design ?? designFor(suite.tasks),
-    seed: options.seed ?? 1,
-    candidates,
-    race: options.race,
-    gateEntries: options['gate-entries'] ?? Math.max(4, Math.ceil(candidates / 2)),
+    proposer,
+    seed: options.seed ?? last?.seed ?? 1,
+    // A patch of the user's own is proposed once.
+    candidates: proposer.kind === 'person' ? Number(!keepsProposer) : options.candidates,
     sizes: { dev: options['dev-tasks'], gate: options['gate-tasks'], test: options['test-tasks'] },
-    budget: { tokens: usualTokens, ...budgetOf(options) },
-    autonomy: options.autonomy ?? 'auto',
-    rights: rightsOf(options, preset),
-    pinned: itemsOf(options.pin),
-    evidence: itemsOf(options.evidence),
-    margin: (options.margin ?? 5) / 100,
-    tokensPerPoint: (options['tokens-per-point'] ?? 20) / 100,
+    budget: last && Object.keys(budget).length === 0 ? last.budget : { tokens, ...budget },
+    autonomy:
+      options.autonomy ?? (last?.autonomy === 'diagnose' ? undefined : last?.autonomy) ?? 'auto',
+    rights: rightsOf(options, harness, last?.rights),
+    pinned: itemsOf(options.pin, ...(last?.pinned ?? [])),
+    evidence: itemsOf(options.evidence, ...(last?.evidence ?? [])),
+    margin: shareOf(options.margin) ?? last?.margin ?? 0.05,
+    tokensPerPoint: shareOf(options['tokens-per-point']) ?? last?.tokensPerPoint ?? 0.2,
   }
 }
+
+const shareOf = (percent?: number): number | undefined => percent && percent / 100
 
 function proposerOf(options: Options, seed: Preset, isHosted: boolean): ProposerChoice {
   if (options.try) {
@@ -140,7 +139,7 @@ function proposerOf(options: Options, seed: Preset, isHosted: boolean): Proposer
   }
 }
 
-function rightsOf({ may, freeze }: Options, { name, plugins }: Preset): Rights {
+function rightsOf({ may, freeze }: Options, { name, plugins }: Preset, last?: Rights): Rights {
   const frozen = itemsOf(freeze)
   const unknown = frozen.find((id) => !Object.hasOwn(plugins, id))
   if (unknown)
@@ -148,7 +147,9 @@ function rightsOf({ may, freeze }: Options, { name, plugins }: Preset): Rights {
       message: `--freeze: ${name} has no entry "${unknown}". Its entries are ${Object.keys(plugins).join(', ')}.`,
     })
   return {
-    changes: itemsOf(may, ...CHANGES).map((change) => validate('--may', choice(CHANGES), change)),
-    frozen,
+    changes: itemsOf(may, ...(last?.changes ?? CHANGES)).map((change) =>
+      validate('--may', choice(CHANGES), change),
+    ),
+    frozen: freeze ? frozen : (last?.frozen ?? []),
   }
 }

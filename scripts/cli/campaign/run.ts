@@ -21,7 +21,7 @@ import { type GRANTS, surroundingsOf } from './proposer-command.ts'
 import { campaignResult } from './result.ts'
 
 export function carryOutCampaign(
-  settings: Given<typeof TIME_OPTIONS & typeof GRANTS> & { plan?: boolean },
+  settings: Given<typeof TIME_OPTIONS & typeof GRANTS> & { plan?: boolean; continue?: boolean },
   { suite, preset, proposer }: Pick<Terms, 'preset' | 'proposer'> & { suite: Suite },
   planFor: (options: CampaignOptions) => Effect.Effect<CampaignPlan, Failure, Workbench>,
   more?: Partial<WorkbenchOptions>,
@@ -46,16 +46,18 @@ export function carryOutCampaign(
           ? yield* reading(() => surroundingsOf(proposer, suite, settings))
           : undefined,
       budget: budgetOf(settings),
-      until: ({ forecast }) => !!(settings.plan && forecast),
+      until: ({ night }) => !!(settings.plan && night.forecast),
       waitMinutes: settings['wait-minutes'] ?? 120,
       watch(event, record) {
         current = record
         watch(event, record)
       },
     }
-    return yield* Effect.flatMap(planFor(options), (plan) => startCampaign(plan, options)).pipe(
-      Effect.provideService(Workbench, { ...workbench, concurrency }),
-    )
+    // A further night has its budget in its plan.
+    const budget = settings.continue ? {} : options.budget
+    return yield* Effect.flatMap(planFor(options), (plan) =>
+      startCampaign(plan, { ...options, budget }),
+    ).pipe(Effect.provideService(Workbench, { ...workbench, concurrency }))
   }).pipe(Effect.onError(() => sayHowToGoOn))
 
   const creators =

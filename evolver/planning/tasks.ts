@@ -1,40 +1,33 @@
 /** Which tasks a campaign uses, and for what. No outcome is known yet, so none can bias the draw. */
 
 import { Record } from 'effect'
-import { hasOwnSplits, inSplit, sample, unitsOf } from '../../tasks/splits.ts'
+import { inSplit, sample } from '../../tasks/splits.ts'
 import type { Suite } from '../../tasks/suite.ts'
 import { type Refusal, type Split, type Task, unitOf } from '../../tasks/task.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
+import { shuffled } from '../../trajectories/base/random.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
-
-/** `gate` tests each mutation, and `small` only the champion. */
-export type Design = CampaignPlan['design']
 
 export type Drawn = Record<Split, Task[]>
 
-export interface Draw extends Pick<CampaignPlan, 'design' | 'seed' | 'pinned'> {
+export interface Draw extends Pick<CampaignPlan, 'seed' | 'pinned'> {
   /** The most tasks to draw from each split. */
   sizes: Record<Split, number>
 }
 
-/** With fewer units of evidence than this in the whole suite, a gate misses nearly every gain. */
-const SMALL_SUITE = 150
+/** Pairs are weighed on `gate`, which the proposer has not seen. `dev` fills that up to so many tasks. */
+const LEAST_WEIGHED = 100
 
-export const designFor = (tasks: Task[]): Design =>
-  unitsOf(tasks).length < SMALL_SUITE ? 'small' : 'gate'
-
-export function drawTasks(suite: Suite, { design, seed, sizes, pinned }: Draw): Drawn {
+export function drawTasks(suite: Suite, { seed, sizes, pinned }: Draw): Drawn {
   const pins = pinnedTasks(suite, pinned)
-  const tasks = design === 'small' ? withoutGate(suite.tasks) : suite.tasks
   const units = new Set(pins.map(unitOf))
   // A pinned task is run for every candidate, and its runs are evidence, so it cannot be held out.
-  const placed = tasks.map((task) => (units.has(unitOf(task)) ? moved(task, 'dev') : task))
+  const placed = suite.tasks.map((task) => (units.has(unitOf(task)) ? moved(task, 'dev') : task))
   const from = (split: Split): Task[] => sample(inSplit(placed, split), sizes[split], seed)
   const dev = new Set([...from('dev'), ...placed.filter(({ id }) => pinned.includes(id))])
   const drawn = { dev: [...dev], gate: from('gate'), test: from('test') }
 
-  const needed: Split[] = design === 'small' ? ['dev', 'test'] : ['dev', 'gate', 'test']
-  const empty = needed.find((split) => drawn[split].length === 0)
+  const empty = (['dev', 'test'] as const).find((split) => drawn[split].length === 0)
   if (!empty) return drawn
   throw new BadInput({
     message: `${suite.name} has no task in the split ${empty}, which a campaign needs. Add tasks that are no copies of others, or set "split" on some.`,
@@ -51,15 +44,9 @@ function pinnedTasks({ name, tasks }: Suite, ids: string[]): Task[] {
   })
 }
 
-/** The gate's tasks fill `dev` up to a third, unless the user has held them out, and the rest join the test. */
-function withoutGate(tasks: Task[]): Task[] {
-  const lacking = hasOwnSplits(tasks) ? 0 : tasks.length / 3 - inSplit(tasks, 'dev').length
-  // The same for every seed, so that no campaign searches on what another one tests.
-  const searched = new Set(sample(inSplit(tasks, 'gate'), lacking, 0))
-  return tasks.map((task) =>
-    task.split === 'gate' ? moved(task, searched.has(task) ? 'dev' : 'test') : task,
-  )
-}
+/** Related tasks lie apart in this order, so that a few pairs already cover many units. */
+export const weighedOf = ({ gate, dev }: Drawn, seed: number): Task[] =>
+  shuffled([...gate, ...dev].slice(0, Math.max(gate.length, LEAST_WEIGHED)), 'weighed', seed)
 
 export function withoutRefused(drawn: Drawn, refused: Refusal[]): Drawn {
   const reasons = new Map(refused.map(({ task, reason }) => [task, reason]))
@@ -71,6 +58,15 @@ export function withoutRefused(drawn: Drawn, refused: Refusal[]): Drawn {
       message: `No task of the split ${split} can run. ${first.id}: ${reasons.get(first.id)}`,
     })
   })
+}
+
+/** An earlier night's tasks, as far as the suite still has them, and those that have been drawn now. */
+export function withEarlier(suite: Suite, earlier: Record<Split, string[]>, drawn: Drawn): Drawn {
+  const known = new Set(suite.tasks.map(({ id }) => id))
+  const both = (ids: string[], split: Split): string[] => [
+    ...new Set([...ids.filter((id) => known.has(id)), ...drawn[split].map(({ id }) => id)]),
+  ]
+  return tasksAgain(suite, Record.map(earlier, both))
 }
 
 /**

@@ -1,0 +1,92 @@
+/** The search's best guess, and whether it is worth one of the looks at the sealed tasks. */
+import { Array as Arr, Effect } from 'effect'
+import { fingerprint } from '../../runtime/presets/preset.ts'
+import { unitsOf } from '../../tasks/splits.ts'
+import { howMany } from '../../trajectories/journal/budget.ts'
+import type { Challenger, Claim, Look, Parts } from '../../trajectories/journal/results.ts'
+import { chanceToConfirm, MAX_TRIALS } from '../planning/power.ts'
+import { Lineage } from '../release/lineage.ts'
+import { failsAsAWhole } from '../search/clashes.ts'
+import { reachOf } from '../search/design.ts'
+import { Effects } from '../search/effects.ts'
+import { outlookOf } from '../search/outlook.ts'
+import { isRemoval, presetOf } from '../search/stacks.ts'
+import type { CampaignRecord } from '../state/record.ts'
+import { sealedPair } from './budget.ts'
+import { alphaOf, Looks, type Question, questionAbout } from './looks.ts'
+import { Campaign, type CampaignWork } from './services.ts'
+
+/** A look with less of a chance than this is better kept for a later night. */
+export const FAIR_CHANCE = 1 / 3
+/** With this chance, a gain is the claim even where a saving would be easier to show. */
+const GOOD_CHANCE = 0.7
+/** A further trial of every sealed task must add this much to the chance. */
+const WORTH_A_TRIAL = 0.03
+
+export const questionIn = ({ record, tasks }: Campaign['Type']): Question =>
+  questionAbout(record.plan.model, [record.plan.preset, record.champion], tasks.test)
+
+/** If the stack turns out to have a clash, none is chosen yet, and the next try knows of it. */
+export const chooseChallenger: CampaignWork = Effect.gen(function* () {
+  const campaign = yield* Campaign
+  const { record, append } = campaign
+  const { best: parts, effects } = outlookOf(record)
+  if (parts.length === 0) return yield* append({ type: 'challenger/chosen', challenger: null })
+
+  const check = yield* Effect.catchTag(failsAsAWhole(parts), 'OutOfBudget', () =>
+    Effect.succeed('unpaid'),
+  )
+  if (check === true) return
+
+  const alpha = alphaOf((yield* Looks).taken(questionIn(campaign)) + 1)
+  const estimate = effects.estimate({ plus: parts, minus: [] })
+  const chanceOf = (claim: Claim): number => sizeTest(campaign, { parts, claim }, alpha).chance
+  const maySave = estimate.tokensInterval[1] < 0 || onlyRemoves(record, parts)
+  const claim = maySave && chanceOf('gain') < GOOD_CHANCE ? 'saving' : 'gain'
+  const preset = presetOf(record, parts)
+  const challenger: Challenger = { parts, estimate, preset, claim, chance: chanceOf(claim) }
+  challenger.heldBack = check === 'unpaid' ? 'budget' : objectionTo(campaign, challenger)
+
+  yield* (yield* Lineage).handOver(preset)
+  yield* append({ type: 'challenger/chosen', challenger })
+})
+
+export const onlyRemoves = (record: CampaignRecord, parts: Parts): boolean =>
+  record.candidatesOf(parts).every(isRemoval)
+
+function objectionTo(
+  { record, tasks }: Campaign['Type'],
+  { preset, chance }: Challenger,
+): Challenger['heldBack'] {
+  const wasTested = record.nights.some(
+    ({ challenger, test }) =>
+      challenger &&
+      fingerprint(challenger.preset) === fingerprint(preset) &&
+      test?.tasks === tasks.test.length,
+  )
+  return wasTested ? 'tested' : chance < FAIR_CHANCE ? 'unlikely' : undefined
+}
+
+/** The smallest test that the budget buys and a larger one would hardly better. */
+export function sizeTest(
+  campaign: Campaign['Type'],
+  { parts, claim }: Pick<Challenger, 'parts' | 'claim'>,
+  alpha: number,
+): Pick<Look, 'tasks' | 'trials'> & { chance: number } {
+  const { record } = campaign
+  const pairs = Math.floor(howMany(record.spending.left, sealedPair(campaign)))
+  const tasks = campaign.tasks.test.slice(0, pairs)
+  const most = Math.min(MAX_TRIALS, Math.floor(pairs / tasks.length) || 1)
+
+  const { reward } = Effects.of(record)
+  const size = {
+    alpha,
+    units: unitsOf(tasks).length,
+    noise: reward.noise * reachOf(record.candidatesOf(parts)),
+    margin: claim === 'saving' ? record.plan.margin : 0,
+  }
+  const chanceIn = (trials: number): number =>
+    chanceToConfirm(reward.of({ plus: parts, minus: [] }), { ...size, trials })
+  const trials = Arr.range(1, most).find((it) => chanceIn(it) > chanceIn(most) - WORTH_A_TRIAL) ?? 1
+  return { tasks: tasks.length, trials, chance: chanceIn(trials) }
+}
