@@ -2,8 +2,6 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { sum } from '../../../evals/statistics/index.ts'
-import type { CampaignRecord } from '../../../evolver/state/record.ts'
 import { loadPreset } from '../../../runtime/presets/files.ts'
 import { applyPatch, type Preset } from '../../../runtime/presets/preset.ts'
 import { readMbppRow } from '../../../tasks/formats/benchmarks/mbpp.ts'
@@ -58,24 +56,19 @@ async function campaign(
   await finish(home, (call) =>
     evolve({ ...call, ...CONDITIONS, ...CAMPAIGN, suite: SUITE, preset, proposer }),
   )
-  const { plan, champion, candidates, kept, spending } = findCampaign(home)
+  const { plan, champion, candidates, kept, night, spending } = findCampaign(home)
   const { rows } = await call<{ rows: [{ seconds: number; tokens: number }] }>('query', {
     home,
     ids: [COSTS],
   })
   return {
     champion,
-    claimed: sum(kept.map(leadAtGate)),
+    claimed: kept.length > 0 ? (night.challenger?.estimate.gain ?? 0) : 0,
     tokens: spending.total.tokens,
-    verdicts: candidates.map(({ ruled }) => `${ruled?.title}. ${ruled?.reason}`),
+    verdicts: candidates.map(({ judged }) => `${judged?.title}. ${judged?.reason}`),
     inFull: rows[0].tokens * (plan.tasks.dev.length + plan.tasks.gate.length),
     seconds: { wall: spending.total.seconds, model: rows[0].seconds },
   }
-}
-
-function leadAtGate({ trial }: CampaignRecord['kept'][number]): number {
-  const { wins = 0, losses = 0, units = 1 } = trial?.curve.at(-1) ?? {}
-  return (wins - losses) / units
 }
 
 function optimize(home: string, preset: string): Found {
