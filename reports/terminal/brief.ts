@@ -18,7 +18,8 @@ import { describeEarlierUse, describeForecast } from './plan.ts'
 
 const ENDINGS: Record<Ending, string> = {
   candidates: 'all planned candidates were tried',
-  'gate-entries': 'all planned gate entries were used',
+  tasks: 'its tasks have served as many pairs as they usefully can; add tasks',
+  'bad-proposals': 'the last proposals all failed their checks or their screen',
   budget: "the budget was used up, but for the sealed test's share",
   'no-failures': 'the incumbent failed no dev task; try harder tasks',
   'no-ideas': 'the catalogue has nothing more for the failures that remain',
@@ -45,7 +46,7 @@ export function brief(result: CampaignResult, command: string, hint: Hint): stri
       .filter(isKept)
       .map(({ id, diff = '' }) => `What ${id} changed:\n${diff.trimEnd()}`),
     ...pending.map(describePending),
-    lines([describeSpend(result), describeGate(result), ...describeEarlierUse(result.earlierUse)]),
+    lines([describeSpend(result), describeEarlierUse(result.earlierUse)]),
     nextSteps(result, command, hint),
   ])
 }
@@ -58,7 +59,6 @@ export function headline({
   candidates,
   champion,
   test,
-  design,
 }: CampaignResult): string {
   if (damage) return damage
   if (failure) return `The proposer failed every time, so nothing was tried or learned. ${failure}`
@@ -69,10 +69,6 @@ export function headline({
   if (champion.isSeed) return 'Nothing was shown to help. The seed stays the champion.'
 
   const kept = `${candidates.filter(isKept).length} of ${plural(candidates.length, 'candidate')}`
-  if (design === 'small')
-    return test?.confirmed
-      ? `The sealed test confirms a gain for the champion as a whole, which took in ${kept}.`
-      : `Nothing was shown to help. The champion took in ${kept} provisionally, and the sealed test does not confirm a gain.`
   return test?.confirmed
     ? `Kept ${kept}, and the sealed test confirms a gain.`
     : `Kept ${kept}, but the sealed test does not confirm a gain.`
@@ -87,8 +83,7 @@ export function briefNotes(result: CampaignResult): string[] {
     test && describeScope(result),
     ending && describeEnding(ending),
     forecast && status !== 'completed' && !ending && describeForecast(forecast),
-    describeGate(result),
-    ...describeEarlierUse(result.earlierUse),
+    describeEarlierUse(result.earlierUse),
   ].flatMap((note) => note || [])
 }
 
@@ -103,7 +98,7 @@ const describeScope = ({ model, scope }: CampaignResult): string =>
 
 function describeTest(test: SealedTest, result: CampaignResult): string[] {
   const { champion } = result
-  if (test.tasks === 0) return ['The sealed test has no result.']
+  if (test.tasks === 0) return ['The sealed tasks stay sealed.']
   const size = `${test.tasks < test.planned ? `${test.tasks} of the planned ` : ''}${plural(test.planned, 'task')}`
   return [
     `Sealed test, ${size}${test.trials > 1 ? ` in ${test.trials} trials` : ''}, with 95% intervals:`,
@@ -139,7 +134,7 @@ const describeGain = (lead: { difference: number | null; interval: Interval }): 
     : `${points(lead.difference)} points (${range(lead.interval, points)})`
 
 function describeCandidate(candidate: CampaignResult['candidates'][number]): string {
-  const { id, title, parent, reason, rationale, prediction, outcome, screen = '' } = candidate
+  const { id, title, reason, rationale, prediction, outcome, screen = '' } = candidate
   const why = isKept(candidate)
     ? [
         rationale && `Why: ${rationale}`,
@@ -148,24 +143,19 @@ function describeCandidate(candidate: CampaignResult['candidates'][number]): str
       ]
     : []
   const onDev = !reason.includes(screen) && `On dev: ${screen}`
-  const parts = [`${id} ${title}${parent ? `, on top of ${parent}` : ''}`, reason, onDev, ...why]
+  const parts = [`${id} ${title}`, reason, onDev, ...why]
   return parts.filter(Boolean).join('\n   ')
 }
 
-const describePending = ({ id, title, question, reason, rationale, diff }: Pending): string =>
+const describePending = ({ id, title, question, rationale, diff }: Pending): string =>
   question
-    ? `${id} ${title}. ${QUESTIONS[question]}\n${reason ?? rationale ?? ''}\n${diff?.trimEnd() ?? ''}`
+    ? `${id} ${title}. ${QUESTIONS[question]}\n${rationale ?? ''}\n${diff?.trimEnd() ?? ''}`
     : `${id} ${title} has no verdict yet.`
 
 const describeSpend = ({ spend }: CampaignResult): string =>
   `Spent ${plural(spend.rollouts, 'rollout')}, ${count(spend.tokens)} tokens and ${duration(spend.seconds)}.` +
   (spend.usd === 0 ? '' : ` The cost is ${dollars(spend.usd)}.`) +
   (spend.replayedTokens > 0 ? ` Replays saved ${count(spend.replayedTokens)} tokens.` : '')
-
-const describeGate = ({ design, gate }: CampaignResult): string | false =>
-  design === 'gate' &&
-  `The gate was consulted ${plural(gate.entries, 'time')} of ${gate.planned}, on ${plural(gate.units, 'pair')} in all. ` +
-    `Of the ${percent(gate.alpha)} error budget, ${Number((100 * gate.alphaLeft).toFixed(2))}% is left.`
 
 function nextSteps(
   { id, status, pending, failure }: CampaignResult,

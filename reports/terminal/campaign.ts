@@ -1,12 +1,21 @@
 /** A campaign as it happens: its plan, its progress, and each diagnosis, proposal and verdict. */
 
-import { describeScreening } from '../../evolver/search/verdict.ts'
+import { describeEstimate } from '../../evolver/search/verdict.ts'
 import type { CampaignRecord } from '../../evolver/state/record.ts'
 import type { JournalEvent } from '../../trajectories/journal/events.ts'
-import type { Diagnosis, Proposal, Rollout, Stage } from '../../trajectories/journal/results.ts'
-import { count, duration, plural } from '../text/words.ts'
+import type {
+  Clash,
+  Diagnosis,
+  Parts,
+  Proposal,
+  Rollout,
+  Stage,
+} from '../../trajectories/journal/results.ts'
+import { casesOf } from '../text/cases.ts'
+import { describeEffects } from '../text/forest.ts'
+import { count, duration, joined, lines, plural, points } from '../text/words.ts'
 import { describeRefusals } from './eval.ts'
-import { describeForecast, describePlan } from './plan.ts'
+import { describeForecast, describePlan, describeShare } from './plan.ts'
 import { progress, say } from './terminal.ts'
 import { warnOnce } from './warnings.ts'
 
@@ -15,19 +24,28 @@ const STAGES: Record<Stage, string> = {
   draft: 'Trying a draft on dev',
   screen: 'Screening on dev',
   repeat: 'Repeating tasks of dev',
-  gate: 'At the gate',
+  weigh: 'Weighing',
+  check: 'Checking the challenger',
   seal: 'Sealed test',
-  control: 'Giving the seed further attempts',
+  control: 'Giving the champion further attempts',
 }
 
-/** The first rollouts are shown one by one, so that a wrong set-up is plain at once. */
+/** The first rollouts and proposals are shown in full, so that a wrong set-up is plain at once. */
 const PREVIEWS = 5
+
+/** The effects are drawn after so many pairs, and again whenever those have doubled. */
+const FIRST_PLOT = 16
 
 export function watchCampaign(): (event: JournalEvent, record: CampaignRecord) => void {
   const warn = warnOnce()
+  let nextPlot = FIRST_PLOT
   return (event, record) => {
     const news = describe(event, record)
     if (news) say(news)
+    if (event.type === 'effects/estimated' && record.pairs.length >= nextPlot) {
+      nextPlot = 2 * record.pairs.length
+      say(`\nAfter ${plural(record.pairs.length, 'pair')}. ${describeEffects(casesOf(record))}\n`)
+    }
     if (event.type !== 'rollout/finished') return
     const { rollout, stage } = event
     if (rollout.split === 'dev' && record.spending.total.rollouts <= PREVIEWS) say(preview(rollout))
@@ -36,7 +54,8 @@ export function watchCampaign(): (event: JournalEvent, record: CampaignRecord) =
   }
 }
 
-function describe(event: JournalEvent, record: CampaignRecord): string | undefined {
+function describe(event: JournalEvent, record: CampaignRecord): string | false | null {
+  const { plan, night, nights, candidates, spending } = record
   switch (event.type) {
     case 'campaign/planned':
       return [
@@ -44,59 +63,70 @@ function describe(event: JournalEvent, record: CampaignRecord): string | undefin
         ...describeRefusals(event.plan.refused),
         `\nRunning ${event.plan.preset.name} on dev. Its first rollouts:`,
       ].join('\n')
+    case 'campaign/continued':
+      return [describePlan(plan, nights.length), ...describeRefusals(plan.refused)].join('\n')
     case 'campaign/resumed':
-      return `Going on with ${record.plan.id}, after ${plural(record.spending.total.rollouts, 'rollout')}.`
+      return `Going on with ${plan.id}, after ${plural(spending.total.rollouts, 'rollout')}.`
     case 'campaign/priced':
       return `\n${describeForecast(event.forecast)}`
     case 'incumbent/diagnosed':
-      return `\n${describeDiagnosis(event.diagnosis)}`
+      return `\n${describeDiagnosis(event.diagnosis, event.parts)}\n`
     case 'candidate/proposed':
-      return `\n${event.candidate}: ${describeProposal(event)}`
-    case 'candidate/screened':
-      return (
-        event.screening.claim &&
-        `  ${event.candidate} passed the screen: ${describeScreening(event.screening)}`
-      )
+      return `${event.candidate}: ${describeProposal(event, candidates.length <= PREVIEWS)}`
+    case 'candidate/adopted':
+      return `  ${event.candidate} looks like a clear win. The search builds on it.`
+    case 'clash/found':
+      return `  ${describeClash(event)}`
     case 'candidate/judged':
-      return `  ${event.candidate.id} ${event.candidate.reason}`
+      // The brief is about to give the night's last verdicts.
+      return !night.test && `  ${event.candidate.id} ${event.candidate.reason}`
     case 'search/ended':
-      return record.hasResult ? '\nThe search is over. Opening the sealed test.' : undefined
+      return record.hasResult && '\nThe search is over.'
+    case 'challenger/chosen':
+      return (
+        event.challenger &&
+        `The challenger has ${event.challenger.parts.join(', ')}, and is estimated at ${describeEstimate(event.challenger.estimate)}.`
+      )
+    case 'test/opened':
+      return `Opening the sealed test: look ${event.look.number}, with ${describeShare(event.look.alpha)}.`
     default:
-      return undefined
+      return false
   }
 }
+
+export const describeClash = ({ parts, reason }: Clash): string =>
+  `${parts.join(' and ')} ${parts.length > 1 ? 'clash' : 'no longer fits'}: ${reason}`
 
 const preview = ({ task, outcome, steps, output }: Rollout): string =>
   `  ${task} ${outcome} after ${plural(steps, 'step')}: ${JSON.stringify(output.slice(0, 60))}`
 
-export const describeDiagnosis = ({ observed, passed, failed, groups }: Diagnosis): string =>
+export const describeDiagnosis = (
+  { observed, passed, failed, groups }: Diagnosis,
+  parts: Parts = [],
+): string =>
   [
-    `The incumbent solves ${passed} of ${plural(observed, 'dev task')}.${groups.length > 0 ? ` Of ${plural(failed, 'failed run')}:` : ''}`,
+    `The champion${parts.length > 0 ? ` with ${parts.join(', ')}` : ''} solves ${passed} of ${plural(observed, 'dev task')}.${groups.length > 0 ? ` Of ${plural(failed, 'failed run')}:` : ''}`,
     ...groups.map(
       ({ runs, description, component }) =>
         `  ${String(runs.length).padStart(3)} ${description} (${component})`,
     ),
   ].join('\n')
 
-const describeProposal = ({ mutation, parent }: Proposal): string =>
-  mutation
-    ? [
-        `${mutation.title}${parent ? `, on top of ${parent}` : ''}`,
-        `Patch: ${JSON.stringify(mutation.plugins)}`,
-        ...(mutation.rationale ? [`Rationale: ${JSON.stringify(mutation.rationale)}`] : []),
-      ].join('\n  ')
-    : 'No proposal'
+function describeProposal({ mutation }: Proposal, inFull: boolean): string {
+  if (!mutation || !inFull) return mutation?.title ?? 'No proposal'
+  return lines([
+    mutation.title,
+    `  Patch: ${JSON.stringify(mutation.plugins)}`,
+    mutation.rationale && `  Rationale: ${JSON.stringify(mutation.rationale)}`,
+  ])
+}
 
-function describeProgress(
-  stage: Stage,
-  { plan, spending, candidates, open }: CampaignRecord,
-): string {
+function describeProgress(stage: Stage, { spending, open, pairs, best }: CampaignRecord): string {
   const { rollouts, tokens, seconds } = spending.total
-  const weighed = open.find(({ trial }) => trial?.hasEntered)?.trial?.curve.at(-1)
-  return [
+  return joined(
     `  ${STAGES[stage]}`,
-    weighed ? `, e = ${weighed.e.toFixed(1)} of ${plan.needed} after ${weighed.units}` : '',
-    `. ${candidates.length - open.length} of ${plural(plan.candidates, 'verdict')}`,
-    `, ${plural(rollouts, 'rollout')}, ${count(tokens)} tokens, ${duration(seconds)}`,
-  ].join('')
+    pairs.length > 0 && `${open.length} open, ${plural(pairs.length, 'pair')}`,
+    best?.parts.length && `best so far about ${points(best.estimate.gain)} points`,
+    `${plural(rollouts, 'rollout')}, ${count(tokens)} tokens, ${duration(seconds)}`,
+  )
 }

@@ -1,31 +1,48 @@
 /** What a campaign says before it starts: what it will do, what it can show, and what that will cost. */
 
 import { ALPHA } from '../../evals/statistics/index.ts'
+import { alphaOf } from '../../evolver/campaign/looks.ts'
+import { confirmableGain, usualTrials } from '../../evolver/planning/power.ts'
 import type { Budget, Cost } from '../../trajectories/journal/budget.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
 import type { Forecast } from '../../trajectories/journal/results.ts'
-import { count, describeLimits, dollars, duration, percent, plural, points } from '../text/words.ts'
+import {
+  count,
+  describeLimits,
+  dollars,
+  duration,
+  lines,
+  percent,
+  plural,
+  points,
+} from '../text/words.ts'
 
-/** A test that needs a larger gain than this will miss most real ones. */
-const WEAK = 0.2
-
-export function describePlan(plan: CampaignPlan): string {
-  const { tasks, pinned } = plan
-  const gate = plan.design === 'gate' ? `, ${tasks.gate.length} gate` : ''
+export function describePlan(plan: CampaignPlan, night = 1): string {
+  const { tasks, pinned, candidates, looks } = plan
   const pins = pinned.length > 0 ? `; ${pinned.length} pinned, which count as dev` : ''
-  return [
-    `Plan for ${plan.id}`,
+  const most =
+    candidates === undefined
+      ? 'as many mutations as pay,'
+      : `up to ${plural(candidates, 'mutation')}`
+  const start =
+    night > 1 ? 'the champion and the evidence so far' : `the preset ${plan.preset.name}`
+  const evals = describeEarlierUse(plan.earlierUse)
+  return lines([
+    `Plan for ${night > 1 ? `night ${night} of ` : ''}${plan.id}`,
     `  Model    ${plan.model}`,
-    `  Start    the preset ${plan.preset.name}, with random seed ${plan.seed}`,
-    `  Suite    ${plan.suite.name} (${plan.suite.hash}): ${tasks.dev.length} dev${gate} and ${tasks.test.length} sealed test tasks${pins}`,
-    `  Search   up to ${plural(plan.candidates, 'candidate')} from ${describeProposer(plan)}, ${Math.min(plan.race, plan.candidates)} at a time`,
-    `  Test     ${describeDesign(plan)}`,
+    `  Start    ${start}, with random seed ${plan.seed}`,
+    `  Suite    ${plan.suite.name} (${plan.suite.hash}): ${tasks.dev.length} dev, ${tasks.gate.length} gate and ${tasks.test.length} sealed test tasks${pins}`,
+    `  Search   ${most} from ${describeProposer(plan)}, weighed together in pairs of rollouts`,
+    `  Test     the sealed tasks have had ${looks ? plural(looks, 'look') : 'no look'}; the next gets ${describeShare(alphaOf(looks + 1))}`,
     `  Rollout  at most ${describeLimits(plan.limits)}`,
     `  Budget   ${describeBudget(plan.budget)}`,
     `  Power    ${describePower(plan)}`,
-    ...describeEarlierUse(plan.earlierUse).map((line) => `  Warning  ${line}`),
-  ].join('\n')
+    evals && `  Warning  ${evals}`,
+  ])
 }
+
+export const describeShare = (alpha: number): string =>
+  `${Number((100 * alpha).toPrecision(2))}% of the ${percent(ALPHA)} risk of a false confirmation`
 
 function describeProposer({ proposer, model }: CampaignPlan): string {
   switch (proposer.kind) {
@@ -40,51 +57,56 @@ function describeProposer({ proposer, model }: CampaignPlan): string {
   }
 }
 
-const describeDesign = ({ design, gateEntries, trials }: CampaignPlan): string =>
-  design === 'gate'
-    ? `${plural(gateEntries, 'gate entry', 'gate entries')}, with at most a ${percent(ALPHA)} chance of any false keep`
-    : `a small suite: mutations are kept provisionally, and the champion is tested once, in ${trials} trials`
-
-function describeBudget({ tokens, usd, hours }: Budget): string {
+export function describeCaps({ tokens, usd, hours }: Budget): string {
   const caps = [
     tokens && `${count(tokens)} tokens`,
     usd && dollars(usd),
     hours && duration(hours * 3600),
   ]
-  const set = caps.filter(Boolean).join(', ')
-  return set ? `at most ${set}; the sealed test is reserved` : 'none'
+  return caps.filter(Boolean).join(', ')
 }
 
-function describePower({ design, detectableGain: gain }: CampaignPlan): string {
-  const judge = design === 'gate' ? 'gate' : 'sealed test'
-  if (gain === null)
-    return `Warning: the ${judge} has too few tasks to show any gain. Add tasks to the suite.`
-  const weak =
-    gain > WEAK
-      ? ` Warning: that is more than most changes bring; more held-out tasks would help.`
-      : ''
-  return `The ${judge} should detect ${points(gain)} points. Smaller gains may go unseen.${weak}`
+const describeBudget = (budget: Budget): string =>
+  describeCaps(budget) ? `at most ${describeCaps(budget)}; the sealed test is reserved` : 'none'
+
+/** At best: the pilot has yet to say how much of the test the budget buys. */
+function describePower({ tasks: { test }, looks }: CampaignPlan): string {
+  const size = { units: test.length, trials: usualTrials(test.length), alpha: alphaOf(looks + 1) }
+  const gain = confirmableGain(size)
+  return gain === null
+    ? 'Warning: the sealed test has too few tasks to confirm any gain. Add tasks to the suite.'
+    : `at best, the sealed test confirms a total gain of ${points(gain)} points or more`
 }
 
-export function describeEarlierUse({ gate, test }: CampaignPlan['earlierUse']): string[] {
-  const users = (ids: string[]): string =>
-    ids.length === 1 ? `${ids[0]}` : `${ids.length} campaigns and evals, last by ${ids.at(-1)}`
-  return [
-    gate.length > 0 &&
-      `Gate tasks were used before, by ${users(gate)}. The ${percent(ALPHA)} holds for each campaign, not for all together.`,
+export function describeEarlierUse({ test }: CampaignPlan['earlierUse']): string | false {
+  const users = test.length === 1 ? test[0] : `${test.length} evals, last by ${test.at(-1)}`
+  return (
     test.length > 0 &&
-      `Tasks of the sealed test were used before, by ${users(test)}. What was chosen by those results may score too well.`,
-  ].flatMap((line) => line || [])
+    `Tasks of the sealed test were used before, by ${users}. What was chosen by those results may score too well.`
+  )
 }
 
-export function describeForecast({ rollout, campaign, affordable, planned }: Forecast): string {
-  const warning = `Warning: the budget may buy ${affordable ? `only ${affordable}` : 'none'} of them. Raise --max-tokens, --max-usd or --max-hours, or use fewer tasks.`
-  return [
+export function describeForecast(forecast: Forecast): string {
+  const { rollout, campaign, affordable, planned, power } = forecast
+  return lines([
     `A rollout takes about ${describeCost(rollout)}.`,
-    `With ${plural(planned, 'candidate')} and the sealed test, the campaign may take ${describeCost(campaign)}. The proposer's work comes on top.`,
-    ...(affordable < planned ? [warning] : []),
-  ].join('\n')
+    `With ${plural(planned, 'mutation')} and the sealed test, the campaign may take ${describeCost(campaign)}.`,
+    affordable < planned &&
+      `Warning: the budget may buy enough pairs for ${affordable ? `only ${affordable}` : 'none'} of them. Raise --max-tokens, --max-usd or --max-hours.`,
+    power && describeReach(power),
+  ])
 }
+
+const describeReach = ({ pairs, findable, confirmable }: NonNullable<Forecast['power']>): string =>
+  lines([
+    `${plural(pairs, 'pair')} of rollouts may find a total gain of about ${points(findable)} points, if one mutation in four helps by 3 or 4 points and as many harm.`,
+    confirmable === null
+      ? 'Warning: the sealed test that this suite and budget allow is too small to confirm any gain.'
+      : `The sealed test confirms a total gain of ${points(confirmable)} points four times in five.`,
+    confirmable !== null &&
+      findable < confirmable &&
+      'So unless a mutation helps by much more, expect an estimate and no confirmation. More tasks and a larger budget would help.',
+  ])
 
 const describeCost = ({ tokens, usd, seconds }: Required<Cost>): string =>
   `${count(tokens)} tokens${usd ? `, ${dollars(usd)}` : ''} and ${duration(seconds)}`

@@ -1,0 +1,48 @@
+/** A campaign's candidates, each with one word for where it stands now. */
+import { titleOf } from '../../evolver/search/closing.ts'
+import type { CampaignRecord, Candidate } from '../../evolver/state/record.ts'
+import { isDeclined, questionOf } from '../../evolver/state/reviews.ts'
+import type { MutationEffect, Verdict } from '../../trajectories/journal/results.ts'
+
+export type Standing =
+  | Verdict
+  | ('proposed' | 'weighing' | 'leading')
+  | ('waiting' | 'approved' | 'rejected' | 'taken out')
+
+export interface Case {
+  id: string
+  title: string
+  standing: Standing
+  effect?: MutationEffect
+  /** Whether it is in the champion, or in the stack that challenges that. */
+  isChosen: boolean
+}
+
+/** The chosen come first, and the larger effects before the smaller. */
+export function casesOf(record: CampaignRecord): Case[] {
+  const { night, best, standing } = record
+  const stack = night.challenger === undefined ? best : night.challenger
+  const gain = ({ effect }: Case): number => effect?.gain ?? -2
+  return record.candidates
+    .map((candidate): Case => {
+      const { id, effect, keeping } = candidate
+      const isChosen = keeping ? standing.includes(candidate) : !!stack?.parts.includes(id)
+      const title = titleOf(candidate)
+      return { id, title, effect, isChosen, standing: standingOf(record, candidate, isChosen) }
+    })
+    .sort((a, b) => Number(b.isChosen) - Number(a.isChosen) || gain(b) - gain(a))
+}
+
+function standingOf(record: CampaignRecord, candidate: Candidate, isChosen: boolean): Standing {
+  const { judged, keeping, reviews, screening } = candidate
+  if (keeping && !isChosen) return 'taken out'
+  if (judged) return judged.verdict
+  if (isDeclined(candidate)) return 'rejected'
+  if (questionOf(record, candidate)) return 'waiting'
+  if (!screening) return reviews.length > 0 ? 'approved' : 'proposed'
+  if (!isChosen) return 'weighing'
+  return record.night.challenger && reviews.at(-1)?.question === 'keep' ? 'approved' : 'leading'
+}
+
+export const ESTIMATES =
+  'Each effect is in points of score, with its 95% interval. It is an estimate from the data that chose it, and no claim.'

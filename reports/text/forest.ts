@@ -1,0 +1,57 @@
+/** A forest plot of the mutations' effects, in plain characters. */
+import { Array as Arr } from 'effect'
+import type { MutationEffect } from '../../trajectories/journal/results.ts'
+import type { Case } from './cases.ts'
+import { estimate, lines, points } from './words.ts'
+
+/** Beside those that were chosen, which are all shown. */
+const OTHER_ROWS = 8
+const [TITLE, HALF] = [32, 10]
+
+export function describeEffects(cases: Case[]): string {
+  const weighed = cases.filter((it): it is Required<Case> => !!it.effect)
+  const shown = weighed.slice(0, weighed.filter(({ isChosen }) => isChosen).length + OTHER_ROWS)
+  const reach = Math.max(0.01, ...shown.flatMap(({ effect }) => effect.interval.map(Math.abs)))
+  const rows = shown.map(({ id, title, effect, standing }) => [
+    `${id} ${clipped(title)}`,
+    bar(effect, reach),
+    estimate(effect.gain, effect.interval, points),
+    `${points(effect.tokens)}%`,
+    standing,
+  ])
+  const axis = `${'worse'.padEnd(HALF)}0${'better'.padStart(HALF)}`
+  const rest = Object.entries(
+    Arr.groupBy(
+      cases.filter((it) => !shown.some(({ id }) => id === it.id)),
+      (it) => it.standing,
+    ),
+  )
+  return lines([
+    'Effects, estimated from the data that chose them, with 95% intervals:',
+    ...aligned([['', axis, 'points', 'tokens', ''], ...rows]),
+    rest.length > 0 &&
+      `  Not shown: ${rest.map(([standing, { length }]) => `${length} ${standing}`).join(', ')}.`,
+  ])
+}
+
+function clipped(title: string): string {
+  const letters = [...title.replace(/\s+/g, ' ')]
+  return (letters.length > TITLE ? [...letters.slice(0, TITLE - 1), '…'] : letters).join('')
+}
+
+function bar({ gain, interval: [low, high] }: MutationEffect, reach: number): string {
+  const place = (value: number): number => Math.round((HALF * value) / reach)
+  const mark = (at: number): string => {
+    const isWithin = place(low) <= at && at <= place(high)
+    if (at === place(gain)) return '●'
+    return at === 0 ? (isWithin ? '┼' : '│') : isWithin ? '─' : ' '
+  }
+  return Arr.range(-HALF, HALF).map(mark).join('')
+}
+
+function aligned(rows: string[][]): string[] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  return rows.map((row) =>
+    `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd(),
+  )
+}
