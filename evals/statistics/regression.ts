@@ -3,7 +3,8 @@
  * linear regression on the pairs' differences, in which each task's own difficulty has cancelled.
  */
 import { sum } from './averages.ts'
-import { density, type Normal } from './normal.ts'
+import type { Normal } from './normal.ts'
+import { priorVariances, type Sizes, varianceOf } from './shrinkage.ts'
 
 /** The factors that one side has and the other lacks, and the reverse. */
 export interface Contrast {
@@ -24,12 +25,7 @@ export interface Observation extends Contrast {
   reach: number
 }
 
-/** Most effects are small and a few are large, so that a large one is not mistaken for luck. */
-export interface Prior {
-  /** The standard deviations of the two kinds. */
-  small: number
-  large: number
-  largeShare: number
+export interface Prior extends Sizes {
   /** The variance of a difference, until the pairs show otherwise. */
   noise: number
 }
@@ -44,18 +40,22 @@ const PRIOR_PAIRS = 4
 /** The noise and the kind of each effect are estimated in turn with the effects, so many times. */
 const PASSES = 3
 
-type Matrix = Float64Array[]
+const LEAST_PRECISION = 1e-6
+
+type Vector = Float64Array
 
 export function regress(observations: Observation[], prior: Prior): Fit {
   const { columns, gram, moments, squares } = sumsOf(observations)
   const pairs = sum(observations.map(({ weight }) => weight))
-  const unseen = priorVariance(prior, prior.largeShare)
+  const unseen = varianceOf(prior)
 
   const solve = (variances: number[], noise: number) => {
     const covariance = inverse(
-      gram.map((row, i) => row.map((x, j) => x / noise + (i === j ? 1 / at(variances, i) : 0))),
+      gram.map((row, i) =>
+        row.map((x, j) => x / noise + (i === j ? 1 / (variances[i] as number) : 0)),
+      ),
     )
-    return { covariance, means: covariance.map((row) => dot(row, moments) / noise) }
+    return { covariance, means: Float64Array.from(covariance, (row) => dot(row, moments) / noise) }
   }
   const noiseOf = (residual: number): number =>
     (PRIOR_PAIRS * prior.noise + residual) / (PRIOR_PAIRS + pairs)
@@ -65,13 +65,16 @@ export function regress(observations: Observation[], prior: Prior): Fit {
   for (let pass = 1; pass < PASSES; pass++) {
     const explained = gram.map(
       (row, i) =>
-        at(means, i) * (2 * at(moments, i) - dot(row, means)) - dot(row, at(covariance, i)),
+        at(means, i) * (2 * at(moments, i) - dot(row, means)) - dot(row, covariance[i] as Vector),
     )
     noise = noiseOf(squares - sum(explained))
-    variances = variances.map((variance, i) => {
-      const posterior = { mean: at(means, i), sd: Math.sqrt(at(at(covariance, i), i)) }
-      return priorVariance(prior, chanceOfLarge(posterior, variance, prior))
+    // Taking its own prior out of an effect's posterior leaves what the pairs say of it.
+    const seen = variances.map((variance, i) => {
+      const posterior = at(covariance[i] as Vector, i)
+      const precision = Math.max(LEAST_PRECISION, 1 / posterior - 1 / variance)
+      return { mean: at(means, i) / posterior / precision, sd: precision ** -0.5 }
     })
+    variances = priorVariances(seen, prior)
     ;({ covariance, means } = solve(variances, noise))
   }
 
@@ -81,26 +84,14 @@ export function regress(observations: Observation[], prior: Prior): Fit {
       0,
       unseen * (contrast.plus.length + contrast.minus.length - terms.length),
     ]
-    for (const [i, x] of terms) {
-      mean += x * at(means, i)
-      for (const [j, y] of terms) variance += x * y * at(at(covariance, i), j)
+    for (const { column, sign } of terms) {
+      const row = covariance[column] as Vector
+      mean += sign * at(means, column)
+      for (const other of terms) variance += sign * other.sign * at(row, other.column)
     }
     return { mean, sd: Math.sqrt(variance) }
   }
   return { of, noise }
-}
-
-const priorVariance = ({ small, large }: Prior, share: number): number =>
-  share * large ** 2 + (1 - share) * small ** 2
-
-/** The prior's `variance` is taken out of the posterior again, which leaves what the pairs alone say. */
-function chanceOfLarge({ mean, sd }: Normal, variance: number, prior: Prior): number {
-  const precision = Math.max(Number.EPSILON, sd ** -2 - 1 / variance)
-  const seen = mean / sd ** 2 / precision
-  const likelihood = (spread: number): number =>
-    density({ mean: 0, sd: Math.sqrt(spread ** 2 + 1 / precision) }, seen)
-  const large = prior.largeShare * likelihood(prior.large)
-  return large / (large + (1 - prior.largeShare) * likelihood(prior.small)) || 1
 }
 
 /** All that the regression needs of the observations. */
@@ -108,7 +99,7 @@ function sumsOf(observations: Observation[]) {
   const columns = new Map<string, number>()
   for (const { plus, minus } of observations)
     for (const factor of [...plus, ...minus])
-      columns.set(factor, columns.get(factor) ?? columns.size)
+      if (!columns.has(factor)) columns.set(factor, columns.size)
 
   const gram = Array.from(columns, () => new Float64Array(columns.size))
   const moments = new Float64Array(columns.size)
@@ -118,29 +109,35 @@ function sumsOf(observations: Observation[]) {
     const terms = termsOf(observation, columns)
     const precision = weight / reach
     squares += precision * difference ** 2
-    for (const [i, x] of terms) {
-      const row = at(gram, i)
-      moments[i] = at(moments, i) + precision * x * difference
-      for (const [j, y] of terms) row[j] = at(row, j) + precision * x * y
+    for (const { column, sign } of terms) {
+      const row = gram[column] as Vector
+      moments[column] = at(moments, column) + precision * sign * difference
+      for (const other of terms)
+        row[other.column] = at(row, other.column) + precision * sign * other.sign
     }
   }
   return { columns, gram, moments, squares }
 }
 
-/** The column and the sign of each factor that has a column. */
-function termsOf({ plus, minus }: Contrast, columns: Map<string, number>): [number, number][] {
-  const signed = (factors: string[], sign: number): [number, number][] =>
-    factors.filter((it) => columns.has(it)).map((it) => [columns.get(it) as number, sign])
-  return [...signed(plus, 1), ...signed(minus, -1)]
+interface Term {
+  column: number
+  sign: number
 }
 
-const at = <A>(items: ArrayLike<A>, index: number): A => items[index] as A
+/** Of each factor that has a column. */
+function termsOf({ plus, minus }: Contrast, columns: Map<string, number>): Term[] {
+  return [...plus, ...minus]
+    .map((factor, nth) => ({ column: columns.get(factor) ?? -1, sign: nth < plus.length ? 1 : -1 }))
+    .filter(({ column }) => column >= 0)
+}
 
-const dot = (a: Float64Array, b: ArrayLike<number>): number =>
+const at = (vector: Vector, index: number): number => vector[index] as number
+
+const dot = (a: Vector, b: Vector): number =>
   a.reduce((total, x, index) => total + x * at(b, index), 0)
 
 /** Gauss-Jordan elimination in place. A positive definite matrix needs no choice of pivots. */
-function inverse(matrix: Matrix): Matrix {
+function inverse(matrix: Vector[]): Vector[] {
   for (const [k, pivotRow] of matrix.entries()) {
     const pivot = at(pivotRow, k)
     pivotRow[k] = 1

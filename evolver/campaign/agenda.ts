@@ -18,7 +18,7 @@ export interface Agenda {
 }
 
 /** A round has at least so many pairs, and grows with the night as the estimates move less. */
-const ROUND = { least: 8, share: 0.05 }
+const ROUND = { least: 8, share: 0.08 }
 /** A pair is worth more the more it weighs, so the first waits for proposals that cost this share. */
 const FIRST_PROPOSALS = 0.2
 /** So many pairs for each rollout of a diagnosis are weighed before the next. */

@@ -76,7 +76,7 @@ export function sizeTest(
   const { record } = campaign
   const pairs = Math.floor(howMany(record.spending.left, sealedPair(campaign)))
   const tasks = campaign.tasks.test.slice(0, pairs)
-  const most = Math.min(MAX_TRIALS, Math.floor(pairs / tasks.length) || 1)
+  const most = Math.min(MAX_TRIALS, Math.round(pairs / tasks.length) || 1)
 
   const { reward } = Effects.of(record)
   const size = {
@@ -85,8 +85,8 @@ export function sizeTest(
     noise: reward.noise * reachOf(record.candidatesOf(parts)),
     margin: claim === 'saving' ? record.plan.margin : 0,
   }
-  const chanceIn = (trials: number): number =>
-    chanceToConfirm(reward.of({ plus: parts, minus: [] }), { ...size, trials })
+  const gain = reward.of({ plus: parts, minus: [] })
+  const chanceIn = (trials: number): number => chanceToConfirm(gain, { ...size, trials })
   const trials = Arr.range(1, most).find((it) => chanceIn(it) > chanceIn(most) - WORTH_A_TRIAL) ?? 1
   return { tasks: tasks.length, trials, chance: chanceIn(trials) }
 }

@@ -45,7 +45,10 @@ export const planted = (
   title: id,
   rationale: '',
   prediction: '',
-  evidence: observed.filter(({ reward }) => !reward).slice(0, 5).map(({ id }) => id),
+  evidence: observed
+    .filter(({ reward }) => !reward)
+    .slice(0, 5)
+    .map(({ id }) => id),
   plugins: { [entry]: { use: `./${id}.ts`, config: { number: Number(id.slice(1)), ...config } } },
   files: { [`./${id}.ts`]: id },
 })
@@ -74,7 +77,8 @@ export const plantedChance =
       if (firing.includes(effect)) {
         const room = gain > 0 ? (1 - chance) / (1 - mean) : chance / mean
         chance = Math.min(1, chance + (gain / fires) * room)
-        chance += skew * Math.min(chance, 1 - chance) * Math.sign(dice(seed, 2, task.kin, kind) - 0.5)
+        chance +=
+          skew * Math.min(chance, 1 - chance) * Math.sign(dice(seed, 2, task.kin, kind) - 0.5)
       }
       mean = Math.min(0.999, mean + gain)
     }
@@ -99,12 +103,20 @@ export function diceWorld(
   function roll({ id, preset, trial, shares = [], ...job }: Job): Rollout {
     const task = job.task as DiceTask
     const all = plantedIn(preset)
-    const firing = all.filter(({ fires = 1, number }) => dice(seed, 3, task.number, trial, number) < fires)
+    const firing = all.filter(
+      ({ fires = 1, number }) => dice(seed, 3, task.number, trial, number) < fires,
+    )
     const twin = runs.get(shares[0])
     const differing = twin && apart(firing, twin.firing)
     const isHalfway = differing?.every(({ fires = 1 }) => fires < 1)
     const paid = differing?.length === 0 ? 0 : isHalfway ? 0.5 : 1
-    const luck = dice(seed, 4, task.number, trial, Number.parseInt(fingerprint(preset), 16) % 2 ** 31)
+    const luck = dice(
+      seed,
+      4,
+      task.number,
+      trial,
+      Number.parseInt(fingerprint(preset), 16) % 2 ** 31,
+    )
     const reward = twin && paid === 0 ? twin.reward : Number(luck < chanceOf(task, all, firing))
     const tokens = firing.reduce((all, effect) => all * (effect.tokens ?? 1), ROLLOUT_TOKENS)
     runs.set(id, { firing, reward })

@@ -27,7 +27,7 @@ export function forecast(campaign: Campaign['Type']): Forecast {
 
   const sealedPairs = Math.floor(reservedPairs(campaign))
   const sealed = tasks.test.slice(0, sealedPairs)
-  const trials = Math.floor(sealedPairs / sealed.length)
+  const trials = Math.round(sealedPairs / sealed.length)
   const test = { units: unitsOf(sealed).length, trials, alpha: alphaOf(record.plan.looks + 1) }
 
   const [rollout, whole] = [

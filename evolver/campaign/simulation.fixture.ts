@@ -15,7 +15,13 @@ import { type ProposalRequest, Proposer } from '../proposers/proposer.ts'
 import { Lineage } from '../release/lineage.ts'
 import { CampaignRecord } from '../state/record.ts'
 import { runCampaign } from './campaign.ts'
-import { type Chance, type DiceTask, diceWorld, plantedChance, ROLLOUT_TOKENS } from './dice.fixture.ts'
+import {
+  type Chance,
+  type DiceTask,
+  diceWorld,
+  plantedChance,
+  ROLLOUT_TOKENS,
+} from './dice.fixture.ts'
 import { countAlike, Looks, type Question } from './looks.ts'
 import { policyFor, rolloutsLayer } from './rollouts.ts'
 import { Campaign, Inspector } from './services.ts'
@@ -56,7 +62,10 @@ export async function simulate(
       return { id, hash: id, number: number++, kin, group, split } as DiceTask
     })
   const tasks = { dev: make('dev', dev), gate: make('gate', gate), test: make('test', test) }
-  const plan = makePlan({ ...USUAL, seed, ...terms }, tasks, { id: 'campaign-0', looks: 0 } as never)
+  const plan = makePlan({ ...USUAL, seed, ...terms }, tasks, {
+    id: 'campaign-0',
+    looks: 0,
+  } as never)
 
   const record = new CampaignRecord(plan)
   const result: Simulated = { record, events: [], paid: 0 }
@@ -83,15 +92,21 @@ export async function simulate(
       take: (question) => looks.push(question) && countAlike(looks, question),
     }),
     Context.add(Proposer, {
-      propose: (request) => Effect.sync(() => propose(request)).pipe(Effect.map((mutation) => mutation && { mutation })),
+      propose: (request) =>
+        Effect.sync(() => propose(request)).pipe(
+          Effect.map((mutation) => mutation && { mutation }),
+        ),
     }),
   )
   const services = rolloutsLayer.pipe(
-    Layer.provide(schedulerLayer({ record, append }, { ...policyFor(plan, CONCURRENCY), waitMinutes: 0 })),
+    Layer.provide(
+      schedulerLayer({ record, append }, { ...policyFor(plan, CONCURRENCY), waitMinutes: 0 }),
+    ),
     Layer.provideMerge(Layer.succeedContext(world)),
   )
   for (let night = 1; night <= nights; night++) {
-    if (night > 1) Effect.runSync(append({ type: 'campaign/continued', version: JOURNAL_VERSION, plan }))
+    if (night > 1)
+      Effect.runSync(append({ type: 'campaign/continued', version: JOURNAL_VERSION, plan }))
     await Effect.runPromise(Effect.provide(runCampaign(), services))
   }
   return result

@@ -1,6 +1,6 @@
 /** From a proposal to a candidate beside the incumbent, at no cost in tokens. */
-import { Effect, Either } from 'effect'
-import { applyPatch, fingerprint, type Preset } from '../../runtime/presets/preset.ts'
+import { Array as Arr, Effect, Either } from 'effect'
+import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
 import type { Mutation } from '../../trajectories/journal/plans.ts'
 import type { Parts } from '../../trajectories/journal/results.ts'
 import { Campaign, type CampaignWork, Inspector } from '../campaign/services.ts'
@@ -8,7 +8,7 @@ import type { Candidate } from '../state/record.ts'
 import { check } from './checks.ts'
 import { loadFault } from './clashes.ts'
 import { close } from './closing.ts'
-import { inOrder, overlap, Stacks } from './stacks.ts'
+import { inOrder, overlap, Stacks, withMutations } from './stacks.ts'
 import { invalid } from './verdict.ts'
 
 export const admit = (candidate: Candidate): CampaignWork =>
@@ -37,13 +37,8 @@ export function checkInCampaign(
   const { candidates, open, plan, runs } = campaign.record
   const base = baseOf(campaign)
   // One that is still open would do the same on this incumbent, whichever it was made for.
-  const onBase = open.flatMap(({ sides, mutation: { plugins = {}, files = {} } = {} }) =>
-    sides
-      ? Either.getOrElse(
-          Either.try(() => applyPatch(base, plugins, (path) => files[path] ?? '')),
-          () => [],
-        )
-      : [],
+  const onBase = Arr.getRights(
+    open.filter(({ sides }) => sides).map((it) => Either.try(() => withMutations(base, [it]))),
   )
   const tried = candidates.flatMap(({ sides }) => sides?.candidate ?? [])
   return check(mutation, {

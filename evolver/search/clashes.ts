@@ -10,7 +10,7 @@ import { vetoes } from './pins.ts'
 import { presetOf, Stacks } from './stacks.ts'
 
 /** In standard errors: how far it must fall short of the sum of its parts. */
-const SHORTFALL = 2.5
+const SHORTFALL = 3
 
 /** Says what is wrong with a stack, if anything. */
 type Check = (parts: Parts) => CampaignWork<string | undefined>

@@ -2,7 +2,6 @@
 import {
   ALPHA,
   type Contrast,
-  contrastOf,
   type Fit,
   type Interval,
   mean,
@@ -14,10 +13,10 @@ import {
 } from '../../evals/statistics/index.ts'
 import type { Estimate, MutationEffect, Rollout } from '../../trajectories/journal/results.ts'
 import { totalTokens } from '../../trajectories/log/exchange.ts'
-import type { CampaignRecord, WeighedPair } from '../state/record.ts'
+import type { CampaignRecord } from '../state/record.ts'
 
 /** In published ablations one component is worth 2 to 6 points. A new loop can be worth 40. */
-export const REWARD: Prior = { small: 0.04, large: 0.25, largeShare: 0.05, noise: 0.27 }
+export const REWARD: Prior = { small: 0.04, large: 0.25, largeShare: 0.05, noise: 0.27, factors: 3 }
 /** As a share of a rollout's tokens. */
 const TOKENS: Prior = { small: 0.1, large: 0.6, largeShare: 0.2, noise: 0.1 }
 /** What a pair from before a large change still counts for. */
@@ -40,8 +39,7 @@ export class Effects {
       observationsOf(record, (rollout) => tokensOf(rollout) / usual),
       TOKENS,
     )
-    for (const { sides, rollouts } of record.pairs) {
-      const { plus, minus } = contrastOf(...sides)
+    for (const { plus, minus, rollouts } of record.pairs) {
       const lead = rollouts[0].reward - rollouts[1].reward
       for (const id of plus) this.count(id, lead)
       for (const id of minus) this.count(id, -lead)
@@ -100,8 +98,7 @@ function observationsOf(
 ): Observation[] {
   const isLarge = (id: string): boolean => largeChanges.some((change) => change.id === id)
   const dated = largeChanges.at(-1)?.pairsBefore ?? 0
-  return pairs.flatMap(({ sides, rollouts, reach }: WeighedPair, index) => {
-    const { plus, minus } = contrastOf(...sides)
+  return pairs.flatMap(({ plus, minus, rollouts, reach }, index) => {
     const difference = measure(rollouts[0]) - measure(rollouts[1])
     if (index >= dated) return { plus, minus, difference, reach, weight: 1 }
     const ofLarge = { plus: plus.filter(isLarge), minus: minus.filter(isLarge) }

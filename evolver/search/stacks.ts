@@ -1,5 +1,5 @@
 /** Which mutations can go together, and the preset that they make. */
-import { applyPatch, type Preset } from '../../runtime/presets/preset.ts'
+import { applyPatches, type Preset } from '../../runtime/presets/preset.ts'
 import type { Mutation } from '../../trajectories/journal/plans.ts'
 import type { Clash, Parts } from '../../trajectories/journal/results.ts'
 import type { CampaignRecord, Candidate } from '../state/record.ts'
@@ -13,12 +13,19 @@ export const isSame = (a: Parts, b: Parts): boolean => `${a}` === `${b}`
 export const isRemoval = ({ mutation }: Candidate): boolean =>
   Object.values(mutation?.plugins ?? {}).every((change) => !change)
 
-/** The champion with these parts, named as in `minimal (c1+c4)`. Throws if a patch does not fit. */
+/** Throws if a patch does not fit. */
+export const withMutations = (preset: Preset, candidates: Candidate[]): Preset =>
+  applyPatches(
+    preset,
+    candidates.map(({ mutation }) => [
+      mutation?.plugins ?? {},
+      (path) => mutation?.files?.[path] ?? '',
+    ]),
+  )
+
+/** The champion with these parts, named as in `minimal (c1+c4)`. */
 export function presetOf(record: CampaignRecord, parts: Parts): Preset {
-  const patched = parts.reduce((preset, id) => {
-    const { plugins = {}, files = {} } = record.candidate(id)?.mutation ?? {}
-    return applyPatch(preset, plugins, (path) => files[path] ?? '')
-  }, record.champion)
+  const patched = withMutations(record.champion, record.candidatesOf(parts))
   const all = [...record.standing.map(({ id }) => id), ...parts].join('+')
   return { ...patched, name: record.plan.preset.name + (all && ` (${all})`) }
 }

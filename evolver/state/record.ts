@@ -1,7 +1,7 @@
 /** Where a campaign stands: a fold over its journal. The campaign has no other state. */
 
 import { Spending } from '../../evals/scheduler/spending.ts'
-import type { Pair } from '../../evals/statistics/index.ts'
+import { type Contrast, contrastOf, type Pair } from '../../evals/statistics/index.ts'
 import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
 import { type Cost, FREE, plus } from '../../trajectories/journal/budget.ts'
 import type { EventOf, JournalEvent } from '../../trajectories/journal/events.ts'
@@ -43,7 +43,7 @@ export interface Candidate extends Proposal {
   keeping?: { before: Preset; after: Preset }
 }
 
-export interface WeighedPair extends PairDraw {
+export interface WeighedPair extends PairDraw, Contrast {
   rollouts: [Rollout, Rollout]
 }
 
@@ -255,7 +255,13 @@ export class CampaignRecord {
 
   private beginNight(): void {
     const spentBefore = { ...this.spending.total }
-    this.nights.push({ spentBefore, candidates: [], proposing: FREE, pairs: 0, judged: new Set() })
+    this.nights.push({
+      spentBefore,
+      candidates: [],
+      proposing: FREE,
+      pairs: 0,
+      judged: new Set(),
+    })
     this.incumbent = undefined
     this.isEstimated = this.pairs.length === 0
     for (const candidate of this.open) candidate.judged = undefined
@@ -286,7 +292,8 @@ export class CampaignRecord {
   private addPairs({ runs }: EventOf<'pairs/finished'>): void {
     for (const [index, draw] of (this.drawn ?? []).entries()) {
       const [first, second] = runs[index]?.map((run) => this.runs.get(run)) ?? []
-      if (first && second) this.pairs.push({ ...draw, rollouts: [first, second] })
+      if (first && second)
+        this.pairs.push({ ...draw, ...contrastOf(...draw.sides), rollouts: [first, second] })
     }
     this.drawn = undefined
     this.isEstimated = false

@@ -51,13 +51,18 @@ export const essence = ({ source, use, config = {}, trusted = false }: PresetEnt
 export const isFile = (use: string): boolean => /[/.]/.test(use)
 
 /** `readSource` gives the text of a file that the patch names. Throws if the patch does not fit. */
-export function applyPatch(
-  preset: Preset,
-  patch: Patch,
-  readSource: (path: string) => string,
-): Preset {
+export const applyPatch = (preset: Preset, patch: Patch, readSource: ReadSource): Preset =>
+  applyPatches(preset, [[patch, readSource]])
+
+type ReadSource = (path: string) => string
+
+/** One after the other. */
+export function applyPatches(preset: Preset, patches: [Patch, ReadSource][]): Preset {
   const plugins = new Map(Object.entries(preset.plugins))
-  for (const [id, change] of Object.entries(patch)) {
+  const changes = patches.flatMap(([patch, readSource]) =>
+    Object.entries(patch).map(([id, change]) => ({ id, change, readSource })),
+  )
+  for (const { id, change, readSource } of changes) {
     const inherited = plugins.get(id)
     if (change && change.use !== undefined) {
       const { use, config, trusted, sha256 } = change

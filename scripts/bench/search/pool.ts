@@ -42,7 +42,9 @@ export function poolOf(seed: number, size: number, isHarsh: boolean): Pool {
     const scale = (task: number): number =>
       points === HARSH.broken ? 1 : jStat.normal.inv(dice(seed, 12, number, task) || 0.5, 1, 1)
     const cost = (other: number): number =>
-      other === number ? HARSH.part : HARSH.clash * Number(dice(seed, 13, number, other) < HARSH.clashing)
+      other === number
+        ? HARSH.part
+        : HARSH.clash * Number(dice(seed, 13, number, other) < HARSH.clashing)
     return {
       isGood: points > 0,
       shifts: times(tasks, (task) => (points ? LOG_ODDS_A_POINT * points * scale(task) : 0)),
@@ -54,7 +56,8 @@ export function poolOf(seed: number, size: number, isHarsh: boolean): Pool {
 
 export function chanceIn({ ease, mutations }: Pool, numbers: number[], task: number): number {
   const parts = numbers.flatMap((number) => mutations[number] ?? [])
-  const shift = (some: Pool['mutations']): number => sum(some.map(({ shifts }) => shifts[task] ?? 0))
+  const shift = (some: Pool['mutations']): number =>
+    sum(some.map(({ shifts }) => shifts[task] ?? 0))
   const good = parts.filter(({ isGood }) => isGood)
   const logOdds =
     (ease[task] ?? 0) +
@@ -67,4 +70,9 @@ export function chanceIn({ ease, mutations }: Pool, numbers: number[], task: num
 /** In points, on the tasks that no search has run. */
 export const trueGain = (pool: Pool, numbers: number[]): number =>
   100 *
-  mean(times(OTHER_TASKS, (nth) => chanceIn(pool, numbers, SEARCH_TASKS + nth) - chanceIn(pool, [], SEARCH_TASKS + nth)))
+  mean(
+    times(
+      OTHER_TASKS,
+      (nth) => chanceIn(pool, numbers, SEARCH_TASKS + nth) - chanceIn(pool, [], SEARCH_TASKS + nth),
+    ),
+  )

@@ -20,7 +20,12 @@ export async function campaignOn(pool: Pool, rollouts: number, name: string): Pr
     {
       ...{ dev: DEV, gate: SEARCH_TASKS - DEV, test: SEALED },
       budget: { tokens: ROLLOUT_TOKENS * budget },
-      chance: (task, all) => chanceIn(pool, all.map(({ number }) => number), task.number),
+      chance: (task, all) =>
+        chanceIn(
+          pool,
+          all.map(({ number }) => number),
+          task.number,
+        ),
     },
     name,
     (request) => {
