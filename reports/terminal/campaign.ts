@@ -4,7 +4,6 @@ import { describeEstimate } from '../../evolver/search/verdict.ts'
 import type { CampaignRecord } from '../../evolver/state/record.ts'
 import type { JournalEvent } from '../../trajectories/journal/events.ts'
 import type {
-  Clash,
   Diagnosis,
   Parts,
   Proposal,
@@ -15,7 +14,9 @@ import { casesOf } from '../text/cases.ts'
 import { describeEffects } from '../text/forest.ts'
 import { count, duration, joined, lines, plural, points } from '../text/words.ts'
 import { describeRefusals } from './eval.ts'
-import { describeForecast, describePlan, describeShare } from './plan.ts'
+import { describeForecast, describePlan } from './plan.ts'
+import { describeShare } from '../text/sealed.ts'
+import { describeClash } from '../text/account.ts'
 import { progress, say } from './terminal.ts'
 import { warnOnce } from './warnings.ts'
 
@@ -55,16 +56,16 @@ export function watchCampaign(): (event: JournalEvent, record: CampaignRecord) =
 }
 
 function describe(event: JournalEvent, record: CampaignRecord): string | false | null {
-  const { plan, night, nights, candidates, spending } = record
+  const { plan, night, candidates, spending } = record
   switch (event.type) {
     case 'campaign/planned':
       return [
-        describePlan(event.plan),
+        describePlan(record),
         ...describeRefusals(event.plan.refused),
         `\nRunning ${event.plan.preset.name} on dev. Its first rollouts:`,
       ].join('\n')
     case 'campaign/continued':
-      return [describePlan(plan, nights.length), ...describeRefusals(plan.refused)].join('\n')
+      return [describePlan(record), ...describeRefusals(plan.refused)].join('\n')
     case 'campaign/resumed':
       return `Going on with ${plan.id}, after ${plural(spending.total.rollouts, 'rollout')}.`
     case 'campaign/priced':
@@ -93,9 +94,6 @@ function describe(event: JournalEvent, record: CampaignRecord): string | false |
       return false
   }
 }
-
-export const describeClash = ({ parts, reason }: Clash): string =>
-  `${parts.join(' and ')} ${parts.length > 1 ? 'clash' : 'no longer fits'}: ${reason}`
 
 const preview = ({ task, outcome, steps, output }: Rollout): string =>
   `  ${task} ${outcome} after ${plural(steps, 'step')}: ${JSON.stringify(output.slice(0, 60))}`

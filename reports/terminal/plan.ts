@@ -1,23 +1,27 @@
 /** What a campaign says before it starts: what it will do, what it can show, and what that will cost. */
 
-import { ALPHA } from '../../evals/statistics/index.ts'
+import type { CampaignRecord } from '../../evolver/state/record.ts'
+import { describeEarlierUse, nightsBudget } from '../text/account.ts'
+import { describeShare } from '../text/sealed.ts'
 import { alphaOf } from '../../evolver/campaign/looks.ts'
 import { confirmableGain, usualTrials } from '../../evolver/planning/power.ts'
-import type { Budget, Cost } from '../../trajectories/journal/budget.ts'
+import type { Cost } from '../../trajectories/journal/budget.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
 import type { Forecast } from '../../trajectories/journal/results.ts'
 import {
   count,
+  describeCaps,
   describeLimits,
   dollars,
   duration,
   lines,
-  percent,
   plural,
   points,
 } from '../text/words.ts'
 
-export function describePlan(plan: CampaignPlan, night = 1): string {
+export function describePlan(record: CampaignRecord): string {
+  const { plan } = record
+  const [night, caps] = [record.nights.length, describeCaps(nightsBudget(record))]
   const { tasks, pinned, candidates, looks } = plan
   const pins = pinned.length > 0 ? `; ${pinned.length} pinned, which count as dev` : ''
   const most =
@@ -33,16 +37,13 @@ export function describePlan(plan: CampaignPlan, night = 1): string {
     `  Start    ${start}, with random seed ${plan.seed}`,
     `  Suite    ${plan.suite.name} (${plan.suite.hash}): ${tasks.dev.length} dev, ${tasks.gate.length} gate and ${tasks.test.length} sealed test tasks${pins}`,
     `  Search   ${most} from ${describeProposer(plan)}, weighed together in pairs of rollouts`,
-    `  Test     the sealed tasks have had ${looks ? plural(looks, 'look') : 'no look'}; the next gets ${describeShare(alphaOf(looks + 1))}`,
+    `  Test     ${looks ? plural(looks, 'earlier look') : 'no earlier look'} at these sealed tasks, so this one gets ${describeShare(alphaOf(looks + 1))}`,
     `  Rollout  at most ${describeLimits(plan.limits)}`,
-    `  Budget   ${describeBudget(plan.budget)}`,
+    `  Budget   ${caps ? `at most ${caps}; the sealed test is reserved` : 'none'}`,
     `  Power    ${describePower(plan)}`,
     evals && `  Warning  ${evals}`,
   ])
 }
-
-export const describeShare = (alpha: number): string =>
-  `${Number((100 * alpha).toPrecision(2))}% of the ${percent(ALPHA)} risk of a false confirmation`
 
 function describeProposer({ proposer, model }: CampaignPlan): string {
   switch (proposer.kind) {
@@ -57,18 +58,6 @@ function describeProposer({ proposer, model }: CampaignPlan): string {
   }
 }
 
-export function describeCaps({ tokens, usd, hours }: Budget): string {
-  const caps = [
-    tokens && `${count(tokens)} tokens`,
-    usd && dollars(usd),
-    hours && duration(hours * 3600),
-  ]
-  return caps.filter(Boolean).join(', ')
-}
-
-const describeBudget = (budget: Budget): string =>
-  describeCaps(budget) ? `at most ${describeCaps(budget)}; the sealed test is reserved` : 'none'
-
 /** At best: the pilot has yet to say how much of the test the budget buys. */
 function describePower({ tasks: { test }, looks }: CampaignPlan): string {
   const size = { units: test.length, trials: usualTrials(test.length), alpha: alphaOf(looks + 1) }
@@ -78,12 +67,11 @@ function describePower({ tasks: { test }, looks }: CampaignPlan): string {
     : `at best, the sealed test confirms a total gain of ${points(gain)} points or more`
 }
 
-export function describeEarlierUse({ test }: CampaignPlan['earlierUse']): string | false {
-  const users = test.length === 1 ? test[0] : `${test.length} evals, last by ${test.at(-1)}`
-  return (
-    test.length > 0 &&
-    `Tasks of the sealed test were used before, by ${users}. What was chosen by those results may score too well.`
-  )
+/** Until the search ends, or the budget that it rests on is changed. */
+export function currentForecast(record: CampaignRecord): string | undefined {
+  const { forecast, ending } = record.night
+  const isAsPlanned = describeCaps(nightsBudget(record)) === describeCaps(record.plan.budget)
+  return forecast && !ending && isAsPlanned ? describeForecast(forecast) : undefined
 }
 
 export function describeForecast(forecast: Forecast): string {

@@ -43,6 +43,3 @@ function standingOf(record: CampaignRecord, candidate: Candidate, isChosen: bool
   if (!isChosen) return 'weighing'
   return record.night.challenger && reviews.at(-1)?.question === 'keep' ? 'approved' : 'leading'
 }
-
-export const ESTIMATES =
-  'Each effect is in points of score, with its 95% interval. It is an estimate from the data that chose it, and no claim.'

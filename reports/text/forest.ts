@@ -2,6 +2,7 @@
 import { Array as Arr } from 'effect'
 import type { MutationEffect } from '../../trajectories/journal/results.ts'
 import type { Case } from './cases.ts'
+import { aligned } from './table.ts'
 import { estimate, lines, points } from './words.ts'
 
 /** Beside those that were chosen, which are all shown. */
@@ -47,11 +48,4 @@ function bar({ gain, interval: [low, high] }: MutationEffect, reach: number): st
     return at === 0 ? (isWithin ? '┼' : '│') : isWithin ? '─' : ' '
   }
   return Arr.range(-HALF, HALF).map(mark).join('')
-}
-
-function aligned(rows: string[][]): string[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
-  return rows.map((row) =>
-    `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd(),
-  )
 }

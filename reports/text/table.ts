@@ -22,6 +22,14 @@ export function table(head: string[], rows: Cell[][], format?: 'terminal' | 'mar
   return drawn.toString()
 }
 
+/** Without borders, for rows that stand among sentences. */
+export function aligned(rows: string[][]): string[] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  return rows.map((row) =>
+    `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd(),
+  )
+}
+
 export const markdownText = (cell: Cell): string =>
   String(cell ?? '')
     .replace(/[\\`*_[\]<>|&~!#]/g, '\\$&')

@@ -2,6 +2,7 @@
 import prettyMs from 'pretty-ms'
 import type { Interval } from '../../evals/statistics/index.ts'
 import type { Limits } from '../../runtime/host/meter.ts'
+import type { Budget } from '../../trajectories/journal/budget.ts'
 
 export const count = (number: number): string => Math.round(number).toLocaleString('en-US')
 
@@ -39,6 +40,16 @@ export const elapsed = (seconds: number | null): string =>
 export const describeLimits = ({ steps, tokens, replyTokens, seconds }: Limits): string =>
   `${plural(steps, 'step')}, ${count(tokens)} tokens (${count(replyTokens)} a reply) and ${duration(seconds)}`
 
+export function describeCaps({ tokens, usd, hours }: Budget): string {
+  const isCap = (limit?: number): limit is number => Number.isFinite(limit)
+  const caps = [
+    isCap(tokens) && `${count(tokens)} tokens`,
+    isCap(usd) && dollars(usd),
+    isCap(hours) && duration(hours * 3600),
+  ]
+  return caps.filter(Boolean).join(', ')
+}
+
 /** Text from a model or a task must not be able to drive the terminal. */
 export const inert = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '')
 
@@ -47,12 +58,15 @@ export const indented = (text: string, by = '    '): string => text.replace(/^/g
 /** Sets off what a model or a command wrote, so that none of it passes for a line of ours. */
 export const quoted = (text: string): string => indented(text, '  │ ')
 
-/** Both leave out the parts that are false or empty. */
+/** These leave out the parts that are false or empty. */
 export const lines = (parts: unknown[]): string => parts.filter(Boolean).join('\n')
 export const paragraphs = (parts: unknown[]): string => parts.filter(Boolean).join('\n\n')
+export const sentences = (parts: unknown[]): string => parts.filter(Boolean).join(' ')
 
 export const firstFew = (names: string[], most: number): string =>
   names.slice(0, most).join(', ') +
   (names.length > most ? ` and ${count(names.length - most)} more` : '')
 
 export const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(' · ')
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)

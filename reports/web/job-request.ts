@@ -4,14 +4,14 @@ import { plainWord } from '../../trajectories/base/shell-word.ts'
 const BUDGET = ['max-usd', 'max-tokens'] as const
 
 export const COMMANDS = {
-  evolve: ['suite', 'preset', 'candidates', 'max-hours', ...BUDGET, 'autonomy', 'quick'],
+  evolve: ['suite', 'preset', 'candidates', 'max-hours', ...BUDGET, 'autonomy', 'quick', 'continue'],
   eval: ['suite', 'preset', 'split', 'tasks', 'trials', ...BUDGET],
   ablate: ['suite', 'preset', 'add', 'tasks', 'trials', ...BUDGET],
   pause: [],
   resume: ['max-hours', ...BUDGET],
   approve: ['campaign', 'comment'],
   reject: ['campaign', 'comment'],
-  promote: ['to', 'canary', 'undo'],
+  promote: ['to', 'canary', 'unconfirmed', 'undo'],
   revert: ['campaign'],
   export: ['format', 'kind', 'out', 'held-out'],
   report: ['out', 'held-out'],

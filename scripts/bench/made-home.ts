@@ -70,7 +70,7 @@ export function writeHome(home: string, runs: number): void {
           candidate: { id, title: 'A change', verdict: 'reverted', reason: 'No gain.' },
         },
       ]),
-      { type: 'campaign/finished', test: null },
+      { type: 'campaign/finished' },
     ])
   }
 }

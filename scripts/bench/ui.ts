@@ -54,7 +54,7 @@ function actionsIn(page: Page, { runs, steps }: Size) {
   const go = (place: string) => () => page.evaluate(`location.hash = '#/${place}'`)
   const up = () => page.locator('[aria-current=step]').press('ArrowUp')
   return {
-    campaign: [go('campaign'), 'Minutes at work'],
+    campaign: [go('campaign'), 'Effects of the mutations'],
     scoreboard: [go('scoreboard?id=eval-bench'), 'Tokens a run|Dollars a run'],
     'list of runs': [go('trajectories'), '1 to 50 of'],
     filter: [go('trajectories?result=failed&page=2'), '51 to '],

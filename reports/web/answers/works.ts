@@ -18,13 +18,15 @@ export interface Work {
   title: string
   status: 'running' | 'waiting' | 'paused' | 'completed' | 'unreadable'
   progress: string
+  /** Why it has stopped. Work that is running all the same waits to try again. */
+  pause?: string
   /** What could not be read of its journal. */
   damage?: string
   /** Changes with every event, so that the page knows when to ask again. */
   stamp: string
 }
 
-type Summary = Pick<Work, 'kind' | 'title' | 'status' | 'progress' | 'damage'>
+type Summary = Pick<Work, 'kind' | 'title' | 'status' | 'progress' | 'pause' | 'damage'>
 
 const NO_PLAN = 'Its journal holds no plan.'
 
@@ -56,13 +58,14 @@ function summarise(home: string, id: string): Summary {
 function campaignSummary(home: string, id: string): Summary {
   const record = CampaignRecord.read(home, id)
   if (!record) throw new Error(NO_PLAN)
-  const { plan, kept, damage } = record
-  const { status, candidates } = resultOf(record, home)
+  const { plan, candidates, standing, damage, pause } = record
+  const { status } = resultOf(record, home)
   return {
     kind: 'campaign',
     title: `${plan.preset.name} on ${plan.suite.name}`,
     status,
-    progress: `${candidates.length} of ${plan.candidates} judged, ${kept.length} kept`,
+    progress: `${plural(candidates.length, 'mutation')}, ${standing.length} in the champion`,
+    pause,
     damage,
   }
 }

@@ -3,6 +3,7 @@ import { basename, dirname, relative, resolve } from 'node:path'
 import type { CampaignRecord } from '../../../evolver/state/record.ts'
 import { resultOf } from '../../../evolver/state/result.ts'
 import { brief } from '../../../reports/terminal/brief.ts'
+import { accountOf } from '../../../reports/text/account.ts'
 import { plainWord } from '../../../trajectories/base/shell-word.ts'
 import type { CampaignPlan } from '../../../trajectories/journal/plans.ts'
 import type { Campaign } from '../../library/results.ts'
@@ -14,12 +15,13 @@ export function campaignResult(
   record: CampaignRecord,
   isRunning = false,
 ): Result<Campaign> {
-  const result = resultOf(record, resolve(settings.home), isRunning)
+  const home = resolve(settings.home)
+  const result = resultOf(record, home, isRunning)
   const command = runCommand(settings, result.champion.path, record.plan.source)
   const champion = { ...result.champion, command }
   return {
     json: { ...result, champion },
-    text: brief(result, command, settings.hint),
+    text: brief(record, result, accountOf(record, result, home), { command, hint: settings.hint }),
     unfinished: !!record.damage,
   }
 }

@@ -57,11 +57,11 @@ export function launcherFor(settings: Settings): Launcher {
   }
 }
 
-/** New work uses the model that `ui` was given. Resumed work keeps its own. */
-function passedOn({ command }: JobRequest, settings: Settings): JobRequest['options'] {
+/** New work uses the model that `ui` was given. Resumed or continued work keeps its own. */
+function passedOn({ command, options }: JobRequest, settings: Settings): JobRequest['options'] {
   const home = settings.flagged.includes('home') ? settings.home : undefined
   const { model, prices, 'base-url': url } = settings
-  const isNew = ['evolve', 'eval', 'ablate'].includes(command)
+  const isNew = ['evolve', 'eval', 'ablate'].includes(command) && !options?.continue
   return { home, ...(isNew && { model, prices, 'base-url': url }) }
 }
 

@@ -4,55 +4,49 @@ import { existsSync } from 'node:fs'
 import { Effect } from 'effect'
 import { isRunning } from '../../../../evals/scheduler/lock.ts'
 import { type Pair, scorable } from '../../../../evals/statistics/index.ts'
-import { type CampaignResult, resultOf } from '../../../../evolver/state/result.ts'
+import { resultOf } from '../../../../evolver/state/result.ts'
 import type { Preset } from '../../../../runtime/presets/preset.ts'
 import type { Split } from '../../../../tasks/task.ts'
 import { BadInput } from '../../../../trajectories/base/input.ts'
 import { journalPath } from '../../../../trajectories/store/home.ts'
-import { briefNotes, headline } from '../../../terminal/brief.ts'
-import { describePlan } from '../../../terminal/plan.ts'
+import { currentForecast, describePlan } from '../../../terminal/plan.ts'
+import { accountOf } from '../../../text/account.ts'
+import { casesOf } from '../../../text/cases.ts'
 import { type CachedHome, stampOf } from '../cached-home.ts'
-import { History, SEED } from './history.ts'
+import { History } from './history.ts'
 
-/** A chart has no more pixels than this to show them in. */
-const SPEND_POINTS = 400
+/** The page can go back to so many of the rounds. */
+const ROUNDS = 40
 
 export async function overviewOf(cached: CachedHome, id: string) {
   const { history, result } = await read(cached, id)
-  const { record, marks, rivals, spends } = history
-  const { plan, incumbent, isFinished } = record
-  const { status, model, design, champion, test, spend, diagnosis, reverted } = result
-  const sides = { incumbent: plan.preset, candidate: incumbent }
-  const every = Math.ceil(spends.length / SPEND_POINTS)
+  const { record, rounds, tests, sealed } = history
+  const { status, model, champion, spend, diagnosis } = result
+  const { cases, ...account } = accountOf(record, result, cached.home)
+  const every = Math.ceil(rounds.length / ROUNDS)
   return {
-    ...{ id, status, model, design, champion, test, spend, diagnosis, reverted, marks },
-    headline: headline(result),
-    notes: briefNotes(result),
-    plan: describePlan(plan),
-    seed: plan.preset.name,
-    /** In the order of their keeping. */
-    kept: record.kept.map(({ id }) => id),
-    candidates: casesOf(result).map(({ id, title, parent, standing, reason, question }) => ({
-      ...{ id, title, parent, standing, reason, question },
-      rival: rivals.get(id) ?? SEED,
-    })),
-    spends: spends.filter((_, index) => (spends.length - 1 - index) % every === 0),
-    testFlips: isFinished ? flipsOf(history, sides, ['test']) : [],
+    ...{ ...account, id, status, model, champion, spend, diagnosis, tests },
+    plan: describePlan(record),
+    forecast: currentForecast(record),
+    candidates: cases.map((one) => ({ ...one, reason: record.candidate(one.id)?.judged?.reason })),
+    rounds: rounds.filter((_, index) => (rounds.length - 1 - index) % every === 0),
+    testFlips: sealed && record.isFinished ? flipsOf(history, sealed, ['test']) : [],
   }
 }
 
 export async function candidateOf(cached: CachedHome, id: string, name: string) {
   const { history, result } = await read(cached, id)
-  const { record } = history
-  const found = casesOf(result).find((one) => one.id === name)
-  if (!found) throw new BadInput({ message: `${id} has no candidate ${name}.` })
-  const { trial, run } = record.candidate(name) ?? {}
+  const { record, curves } = history
+  const isIt = (one: { id: string }): boolean => one.id === name
+  const [pending, judged] = [result.pending.find(isIt), result.candidates.find(isIt)]
+  const [summary, found] = [pending ?? judged, casesOf(record).find(isIt)]
+  if (!summary || !found) throw new BadInput({ message: `${id} has no candidate ${name}.` })
+  const { sides, run } = record.candidate(name) ?? {}
   return {
-    ...found,
+    ...{ ...summary, ...found, question: pending?.question, reason: judged?.reason },
     proposerRun: run?.id,
-    curve: trial?.curve ?? [],
-    needed: record.plan.needed,
-    flips: trial ? flipsOf(history, trial, ['dev', 'gate']) : [],
+    curve: curves.get(name) ?? [],
+    flips: sides ? flipsOf(history, sides, ['dev', 'gate']) : [],
   }
 }
 
@@ -65,18 +59,6 @@ async function read(cached: CachedHome, id: string) {
   const isLive = await Effect.runPromise(isRunning(home, id))
   return { history, result: resultOf(history.record, home, isLive) }
 }
-
-/** Judged or not, in the order of their proposal. `standing` is the verdict, or what stands in for one. */
-const casesOf = ({ candidates, pending }: CampaignResult) =>
-  [
-    ...candidates.map((one) => ({ ...one, standing: one.verdict, question: undefined })),
-    ...pending.map((one) => ({
-      ...one,
-      standing: one.question ? 'waiting' : 'on trial',
-      // It has earned a verdict that begins "Kept", and is not kept yet.
-      reason: one.reason?.replace(/^\w+:/, 'Fit to keep:'),
-    })),
-  ].sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }))
 
 export type Flip = ReturnType<typeof flipsOf>[number]
 

@@ -1,33 +1,35 @@
-/** What a campaign's record forgets on its way: when things happened, and under which incumbent. */
+/** What a campaign's record forgets on its way: the estimates of earlier rounds, and what had been spent by then. */
 
-import type { Spend } from '../../../../evals/scheduler/spending.ts'
-import { score } from '../../../../evals/statistics/index.ts'
+import type { Cost } from '../../../../trajectories/journal/budget.ts'
+import type { Pair } from '../../../../evals/statistics/index.ts'
 import { CampaignRecord } from '../../../../evolver/state/record.ts'
 import { fingerprint, type Preset } from '../../../../runtime/presets/preset.ts'
 import { BadInput } from '../../../../trajectories/base/input.ts'
-import type { JournalEvent } from '../../../../trajectories/journal/events.ts'
+import type { EventOf, JournalEvent } from '../../../../trajectories/journal/events.ts'
 import { readJournal } from '../../../../trajectories/journal/journal.ts'
-import type { Rollout } from '../../../../trajectories/journal/results.ts'
+import type { Estimate, MutationEffect, Rollout, SealedTest } from '../../../../trajectories/journal/results.ts'
 import { isCampaign } from '../../../../trajectories/store/home.ts'
 import type { CachedHome } from '../cached-home.ts'
 
-export const SEED = 'seed'
-
-/** A preset's pass rate on `dev`, at the time of its verdict. */
-export interface Mark {
-  /** A candidate's, or `SEED`. */
-  id: string
-  seconds: number
-  passRate: number
-  tasks: number
+/** How the estimates stood after a round of pairs. */
+export interface Round {
+  night: number
+  pairs: number
+  spend: Cost
+  /** Of the best stack, over that night's champion. */
+  best: Estimate
+  /** By candidate, the closed ones too. */
+  effects: Record<string, Pick<Estimate, 'gain' | 'interval'>>
 }
 
 export class History {
-  readonly spends: Spend[] = []
-  readonly marks: Mark[] = []
-  /** By candidate: the incumbent that it was last held against. */
-  readonly rivals = new Map<string, string>()
-  /** By a preset's fingerprint: the candidate that it is, or `SEED`. */
+  readonly rounds: Round[] = []
+  /** By candidate: each of its estimates. */
+  readonly curves = new Map<string, MutationEffect[]>()
+  readonly tests: (Pick<SealedTest, 'difference' | 'interval' | 'confirmed'> & { spend: Cost })[] = []
+  /** What the latest night put to the sealed test. */
+  sealed?: Pair<Preset>
+  /** By a preset's fingerprint: what it is to the campaign, such as `seed` or `c2`. */
   readonly owners = new Map<string, string>()
   /** By a preset's fingerprint, then by trial and task. */
   private readonly rollouts = new Map<string, Map<string, Rollout>>()
@@ -52,11 +54,14 @@ export class History {
   }
 
   private note(event: JournalEvent): void {
-    const { record } = this
-    this.spends.push({ ...record.spending.total })
+    const { plan, night, champion, spending } = this.record
     switch (event.type) {
       case 'campaign/planned':
-        this.own(SEED, event.plan.preset)
+        this.own('seed', plan.preset)
+        break
+      case 'campaign/continued':
+        this.sealed = undefined
+        this.own('champion', champion)
         break
       case 'rollout/finished': {
         const { preset, rollout } = event
@@ -64,32 +69,44 @@ export class History {
         this.rollouts.set(preset, own.set(`${rollout.trial} ${rollout.task}`, rollout))
         break
       }
-      case 'incumbent/diagnosed':
-        if (this.marks.length === 0) this.mark(SEED, record.plan.preset)
-        break
-      case 'candidate/proposed':
       case 'candidate/checked':
-        this.rivals.set(event.candidate, record.kept.at(-1)?.id ?? SEED)
-        if ('preset' in event) this.own(event.candidate, event.preset)
+        this.own(event.candidate, event.preset)
         break
-      case 'candidate/judged': {
-        const { id } = event.candidate
-        const preset = record.candidate(id)?.trial?.candidate
-        if (preset) this.mark(id, preset)
-      }
+      case 'effects/estimated':
+        this.addRound(event)
+        break
+      case 'test/opened':
+        // An earlier release had crowned its champion by now, and tested it against the seed.
+        this.sealed = night.challenger
+          ? { incumbent: champion, candidate: night.challenger.preset }
+          : { incumbent: plan.preset, candidate: champion }
+        this.own('challenger', this.sealed.candidate)
+        break
+      case 'test/scored':
+        if (night.look && event.test.tasks > 0) {
+          const { difference, interval, confirmed } = event.test
+          this.tests.push({ difference, interval, confirmed, spend: { ...spending.total } })
+        }
     }
+  }
+
+  private addRound({ effects, best }: EventOf<'effects/estimated'>): void {
+    const { nights, pairs, spending } = this.record
+    const all = { ...this.rounds.at(-1)?.effects }
+    for (const [id, effect] of Object.entries(effects)) {
+      all[id] = { gain: effect.gain, interval: effect.interval }
+      this.curves.set(id, [...(this.curves.get(id) ?? []), effect])
+    }
+    // Without a best stack it is an earlier release's count for one candidate, and no round.
+    if (!best) return
+    const when = { night: nights.length, pairs: pairs.length, spend: { ...spending.total } }
+    this.rounds.push({ ...when, best: best.estimate, effects: all })
   }
 
   /** A candidate that takes a change out again may equal an earlier preset. */
   private own(id: string, preset: Preset): void {
     const hash = fingerprint(preset)
     if (!this.owners.has(hash)) this.owners.set(hash, id)
-  }
-
-  private mark(id: string, preset: Preset): void {
-    const { passRate, passed, failed } = score(this.record.onDev(preset))
-    const { seconds } = this.record.spending.total
-    if (passRate !== null) this.marks.push({ id, seconds, passRate, tasks: passed + failed })
   }
 }
 

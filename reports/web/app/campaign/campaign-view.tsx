@@ -4,7 +4,7 @@ import type { Work } from '../../answers/works.ts'
 import type { Campaign } from '../../api.ts'
 import { useAnswer } from '../answers.ts'
 import { WorkChoice } from '../control/work-actions.tsx'
-import { Badge, RunLink, timeOf } from '../parts/labels.tsx'
+import { RunLink, timeOf, WorkBadge } from '../parts/labels.tsx'
 import { Card, Heading } from '../parts/layout.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
@@ -12,7 +12,7 @@ import { href, type ViewProps } from '../route.ts'
 import { Brief } from './brief.tsx'
 import { CandidateView } from './candidate-view.tsx'
 import { Flips } from './flips.tsx'
-import { Lineage } from './lineage.tsx'
+import { Effects } from './effects.tsx'
 import { Progress } from './progress.tsx'
 import { Question } from './review.tsx'
 
@@ -45,14 +45,14 @@ const Chosen = ({ id, name, campaigns }: { id: string; name?: string; campaigns:
 )
 
 function Overview({ campaign, campaigns }: { campaign: Campaign; campaigns: Work[] }) {
-  const { id, status, model, candidates, diagnosis, testFlips, plan } = campaign
+  const { id, model, candidates, diagnosis, testFlips, plan, forecast } = campaign
   const work = campaigns.find((work) => work.id === id)
   return (
     <>
       <Heading
         title={
           <>
-            {work?.title} <Badge word={status} />
+            {work?.title} {work && <WorkBadge work={work} />}
           </>
         }
         about={joined(model, timeOf(id))}
@@ -62,14 +62,12 @@ function Overview({ campaign, campaigns }: { campaign: Campaign; campaigns: Work
       />
       <Brief campaign={campaign} />
       {candidates
-        .filter(({ question }) => question)
+        .filter(({ standing }) => standing === 'waiting')
         .map((candidate) => (
           <Question key={candidate.id} campaign={id} name={candidate.id} />
         ))}
-      <div class="columns">
-        <Lineage campaign={campaign} />
-        <Progress campaign={campaign} />
-      </div>
+      {candidates.length > 0 && <Effects key={id} campaign={campaign} />}
+      {campaign.rounds.length > 0 && <Progress campaign={campaign} />}
       <div class="columns">
         {testFlips.length > 0 && (
           <Flips title="Tasks that flipped in the sealed test" flips={testFlips} />
@@ -80,6 +78,7 @@ function Overview({ campaign, campaigns }: { campaign: Campaign; campaigns: Work
         <div class="table">
           <pre class="unwrapped">{plan}</pre>
         </div>
+        {forecast && <p class="multiline">{forecast}</p>}
       </Card>
     </>
   )
@@ -87,8 +86,8 @@ function Overview({ campaign, campaigns }: { campaign: Campaign; campaigns: Work
 
 const Diagnosis = ({ diagnosis: { observed, passed, groups } }: { diagnosis: Found }) => (
   <Card
-    title="How the incumbent fails"
-    about={`It solves ${passed} of ${plural(observed, 'dev task')}.`}
+    title="What still fails"
+    about={`The harness that the proposer last saw solves ${passed} of ${plural(observed, 'dev task')}.`}
   >
     {groups.length > 0 && (
       <Table heads={['runs that', 'component', 'example']}>

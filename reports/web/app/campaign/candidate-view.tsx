@@ -1,25 +1,24 @@
 /** Why a candidate was proposed, what it changes, and why it got its verdict. */
 
 import * as Plot from '@observablehq/plot'
-import type { Weighing } from '../../../../trajectories/journal/results.ts'
+import type { MutationEffect } from '../../../../trajectories/journal/results.ts'
 import type { Campaign, Candidate } from '../../api.ts'
 import { useAnswer } from '../answers.ts'
 import { JobForm } from '../control/job-form.tsx'
 import { Chart } from '../parts/chart.tsx'
 import { Patch } from '../parts/diff.tsx'
-import { Badge, colourOf, RunLink } from '../parts/labels.tsx'
+import { Badge, RunLink } from '../parts/labels.tsx'
 import { Card, DialogButton, Heading } from '../parts/layout.tsx'
 import { Loaded } from '../parts/states.tsx'
 import { Notes } from '../parts/text.tsx'
 import { href } from '../route.ts'
 import { canAct } from '../source.ts'
 import { Flips } from './flips.tsx'
+import { band, GAIN_PLOT } from './progress.tsx'
+import { capitalised, estimate, plural, points } from '../../../text/words.ts'
 import { ReviewForm } from './review.tsx'
 
 type Chosen = { campaign: Campaign; candidate: Candidate }
-
-const UNWEIGHED =
-  'The gate counts a group of tasks once, and no task that was still under way at its verdict.'
 
 export function CandidateView({ campaign, name }: { campaign: Campaign; name: string }) {
   const { id, candidates } = campaign
@@ -42,9 +41,8 @@ export function CandidateView({ campaign, name }: { campaign: Campaign; name: st
 }
 
 function Details({ campaign, candidate }: Chosen) {
-  const { id, title, standing, reason, question, reviews, diff, flips, curve } = candidate
-  const { wins = 0, losses = 0 } = curve.at(-1) ?? {}
-  const hasUnweighed = flips.filter(({ split }) => split === 'gate').length > wins + losses
+  const { id, title, standing, reason, question, reviews, diff, flips } = candidate
+  const isAnswered = campaign.status !== 'running' && ['approved', 'rejected'].includes(standing)
   const answers = reviews.map(
     ({ question, approved, comment }) =>
       `Asked whether to ${question} it, a person said ${approved ? 'yes' : 'no'}${comment ? `: ${comment}` : '.'}`,
@@ -54,40 +52,37 @@ function Details({ campaign, candidate }: Chosen) {
       <Heading
         title={
           <>
-            <span class="muted">{id}</span> {title} <Badge word={standing} />{' '}
-            {campaign.reverted.includes(id) && <Badge word="taken out" />}
+            <span class="muted">{id}</span> {title} <Badge word={standing} />
           </>
         }
         aside={<Revert campaign={campaign} name={id} />}
       />
       <section class="card" aria-label="Verdict">
         <p>
-          <strong>{reason ?? 'It has no verdict yet.'}</strong>
+          <strong>{reason ?? (isAnswered ? 'Your answer takes effect when you resume the campaign.' : 'It has no verdict yet.')}</strong>
         </p>
         <Notes notes={answers} />
         {question && <ReviewForm campaign={campaign.id} name={id} question={question} />}
       </section>
       <div class="columns">
         <Case candidate={candidate} />
-        <EvidenceCurve campaign={campaign} candidate={candidate} />
+        <Narrowing candidate={candidate} />
       </div>
       {diff && (
         <div class="columns">
           <Card title="The change">
             <Patch patch={diff} />
           </Card>
-          <Flips title="Tasks that flipped" flips={flips} note={hasUnweighed ? UNWEIGHED : ''} />
+          <Flips title="Tasks that flipped with it alone" flips={flips} />
         </div>
       )}
     </>
   )
 }
 
-const asSentence = (clause = ''): string => clause.charAt(0).toUpperCase() + clause.slice(1)
-
 /** What the proposer said, beside what then happened. */
 function Case({ candidate }: { candidate: Candidate }) {
-  const { rationale, evidence = [], prediction, outcome, screen, parent, proposerRun } = candidate
+  const { rationale, evidence = [], prediction, outcome = '', screen = '', needs, proposerRun } = candidate
   const facts = {
     Rationale: rationale,
     'Runs cited': evidence.length > 0 && (
@@ -97,10 +92,10 @@ function Case({ candidate }: { candidate: Candidate }) {
         ))}
       </span>
     ),
-    'On top of': parent,
+    Needs: needs.join(', '),
     Prediction: prediction,
-    Outcome: asSentence(outcome),
-    'On dev': asSentence(screen),
+    Outcome: capitalised(outcome),
+    'On dev': capitalised(screen),
     'Proposed in': proposerRun && <RunLink id={proposerRun} />,
   }
   return (
@@ -121,8 +116,8 @@ function Case({ candidate }: { candidate: Candidate }) {
 
 /** Only what a finished campaign's champion still holds can be taken out. */
 function Revert({ campaign, name }: { campaign: Campaign; name: string }) {
-  const { id, status, kept, reverted } = campaign
-  if (!canAct || status !== 'completed' || !kept.includes(name) || reverted.includes(name))
+  const { id, status, champion } = campaign
+  if (!canAct || status !== 'completed' || !champion.parts.includes(name))
     return null
   return (
     <DialogButton label="Revert…" title={`Take ${name} out of the champion`}>
@@ -132,52 +127,19 @@ function Revert({ campaign, name }: { campaign: Campaign; name: string }) {
   )
 }
 
-const UNGATED = {
-  gate: 'It has not reached the gate, so no held-out task was spent on it.',
-  small: 'A small suite has no gate. The champion is tested once, as a whole, on the sealed tasks.',
-}
-
-const START: Weighing = { units: 0, wins: 0, losses: 0, e: 1 }
-
-/** Beyond this, the curve would flatten all that matters. */
-const HIGHEST = 1e6
-const DECADES = [0.01, 0.1, 1, 10, 100, 1e3, 1e4, 1e5, HIGHEST]
-
-function EvidenceCurve({ campaign, candidate }: Chosen) {
-  const { curve, needed } = candidate
-  const about = `The e-value grows as held-out tasks bear the candidate out. Luck alone reaches ${needed} at most once in ${needed} tries.`
+function Narrowing({ candidate: { effect, curve } }: { candidate: Candidate }) {
+  const about = effect
+    ? `In ${plural(effect.pairs, 'pair')} it was on one side only, which won ${effect.wins} and lost ${effect.losses}. That suggests ${estimate(effect.gain, effect.interval, points, ' points')}, and ${points(effect.tokens)}% tokens. This is an estimate from the data that chose it, and no claim.`
+    : 'It has been in no pair of rollouts.'
   return (
-    <Card title="Evidence at the gate" about={curve.length > 0 ? about : UNGATED[campaign.design]}>
-      {curve.length > 0 && (
-        <Chart label="The e-value against its threshold" data={candidate} draw={drawEvidence} />
-      )}
+    <Card title="Its effect" about={about}>
+      {effect && <Chart label="The estimate, as pairs come in" data={curve} draw={drawCurve} />}
     </Card>
   )
 }
 
-function drawEvidence({ curve, needed, standing }: Candidate): Plot.PlotOptions {
-  const weighings = [START, ...curve]
-  const y = ({ e }: Weighing): number => Math.max(1 / HIGHEST, Math.min(e, HIGHEST))
-  const heights = weighings.map(y)
-  const [low, high] = [Math.min(0.5, ...heights), 1.5 * Math.max(needed, ...heights)]
-  const place = { x: 'units', y }
-  const title = ({ units, wins, losses, e }: Weighing): string =>
-    `Won ${wins} and lost ${losses} of ${units}\ne = ${Number(e.toPrecision(3))}`
-  return {
-    ...{ height: 240, marginTop: 24, marginBottom: 36, marginLeft: 40 },
-    x: { label: 'Held-out tasks or groups', interval: 1, ticks: 6, tickFormat: 'd' },
-    y: {
-      ...{ type: 'log', label: 'e-value', grid: true, tickFormat: ',~r' },
-      domain: [low, high],
-      ticks: DECADES.filter((tick) => tick >= low && tick <= high),
-    },
-    marks: [
-      Plot.ruleY([needed], { stroke: 'var(--ink)', strokeDasharray: '4 4' }),
-      Plot.text([`needed: ${needed}`], {
-        ...{ y: needed, frameAnchor: 'left', dx: 6, dy: -9, fill: 'var(--ink)' },
-      }),
-      Plot.line(weighings, { ...place, stroke: colourOf(standing), strokeWidth: 2 }),
-      Plot.dot(weighings, { ...place, fill: colourOf(standing), r: 2.5, title, tip: true }),
-    ],
-  }
-}
+const drawCurve = (curve: MutationEffect[]): Plot.PlotOptions => ({
+  ...GAIN_PLOT,
+  x: { label: 'Pairs', zero: true, ticks: 5, tickFormat: (pairs) => (pairs % 1 ? '' : pairs) },
+  marks: band(curve.map((effect) => ({ ...effect, x: effect.pairs }))),
+})

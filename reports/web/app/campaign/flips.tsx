@@ -4,7 +4,7 @@ import { Card, Some } from '../parts/layout.tsx'
 import { href } from '../route.ts'
 import { holds } from '../source.ts'
 
-export function Flips({ title, flips, note }: { title: string; flips: Flip[]; note?: string }) {
+export function Flips({ title, flips }: { title: string; flips: Flip[] }) {
   const splits = [...new Set(flips.map(({ split }) => split))].sort()
   const about =
     flips.length > 0
@@ -15,7 +15,6 @@ export function Flips({ title, flips, note }: { title: string; flips: Flip[]; no
       {splits.map((split) => (
         <OfSplit key={split} split={split} flips={flips.filter((flip) => flip.split === split)} />
       ))}
-      {note && <p class="muted small">{note}</p>}
     </Card>
   )
 }

@@ -1,85 +1,55 @@
-/** Score and spend, on one axis of time. */
+/** What the search believes that it has gained, against what it has spent. */
 import * as Plot from '@observablehq/plot'
-import { percent, plural } from '../../../text/words.ts'
-import type { Mark } from '../../answers/campaign/history.ts'
+import type { Estimate } from '../../../../trajectories/journal/results.ts'
+import { estimate, points } from '../../../text/words.ts'
 import type { Campaign } from '../../api.ts'
 import { Chart } from '../parts/chart.tsx'
-import { colourOf } from '../parts/labels.tsx'
 import { Card } from '../parts/layout.tsx'
 
-/** With more candidates than this, only the kept ones are named. */
-const NAMED = 15
-const LABEL_PX = 22
+const ABOUT =
+  "The line is the best stack of mutations so far, over that night's champion, with its 95% interval. The search chose it by the same data, which flatters it. A diamond is what the sealed test measured."
 
 export const Progress = ({ campaign }: { campaign: Campaign }) => (
-  <Card
-    title="Score and spend"
-    about="The line is the incumbent. The search chooses on dev, so these scores flatter it."
-  >
-    <Chart label="The pass rate on dev over time" data={campaign} draw={drawScore} />
-    <Chart label="The spend over time" data={campaign} draw={drawSpend} />
+  <Card title="Estimated gain against spend" about={ABOUT}>
+    <Chart label="The challenger's estimated gain against spend" data={campaign} draw={draw} />
   </Card>
 )
 
-function clockOf({ spend: { seconds } }: Campaign) {
-  const [unit, name] = seconds > 3 * 3600 ? [3600, 'Hours'] : [60, 'Minutes']
-  return {
-    x: (point: { seconds: number }): number => point.seconds / unit,
-    frame: { marginLeft: 44, marginRight: 16, marginTop: 24 },
-    axis: { domain: [0, Math.max(1, seconds) / unit], label: `${name} at work`, ticks: 6 },
-  }
+export const GAIN_PLOT: Plot.PlotOptions = {
+  ...{ height: 240, marginTop: 24, marginBottom: 36, marginLeft: 40, marginRight: 24 },
+  y: { label: 'Points', tickFormat: points, ticks: 5, nice: true, grid: true },
+  color: { type: 'identity' },
 }
 
-/** Marks that lie close together share a label. */
-function labelsOf(marks: Mark[], near: number): Mark[] {
-  const labels: Mark[] = []
-  for (const mark of marks) {
-    const neighbour = labels.find(
-      ({ seconds, passRate }) =>
-        Math.abs(seconds - mark.seconds) < near && Math.abs(passRate - mark.passRate) < 0.1,
-    )
-    if (neighbour) neighbour.id += ` ${mark.id}`
-    else labels.push({ ...mark })
-  }
-  return labels
-}
+type Point = Pick<Estimate, 'gain' | 'interval'> & { x: number; night?: number }
 
-function drawScore(campaign: Campaign, width: number): Plot.PlotOptions {
-  const { marks, kept, candidates, spend } = campaign
-  const { x, frame, axis } = clockOf(campaign)
-  const standings = new Map(candidates.map(({ id, standing }) => [id, standing]))
-  const incumbents = marks.filter(({ id }) => kept.includes(id) || !standings.has(id))
-  const now = incumbents.slice(-1).map((mark) => ({ ...mark, seconds: spend.seconds }))
-  const fill = ({ id }: Mark): string => colourOf(standings.get(id) ?? id)
-  const title = ({ id, passRate, tasks }: Mark): string =>
-    `${id}: ${percent(passRate)} of ${plural(tasks, 'dev task')}`
-  const labels = labelsOf(
-    marks.length > NAMED ? incumbents : marks,
-    (spend.seconds * LABEL_PX) / width,
-  )
-  const place = { x, y: 'passRate' }
+const ENDS = { y1: ({ interval }: Point) => interval[0], y2: ({ interval }: Point) => interval[1] }
+const title = ({ gain, interval }: Point): string => estimate(gain, interval, points, ' points')
+
+/** Estimates in a row, within their intervals. Each night has a line of its own. */
+export const band = (estimates: Point[]): Plot.Markish[] => [
+  Plot.ruleY([0], { strokeDasharray: '3 3' }),
+  Plot.areaY(estimates, { x: 'x', ...ENDS, z: 'night', fill: 'var(--accent-wash)' }),
+  Plot.ruleX(estimates.slice(-1), { x: 'x', ...ENDS, stroke: 'var(--accent)' }),
+  Plot.line(estimates, { x: 'x', y: 'gain', z: 'night', stroke: 'var(--accent)' }),
+  Plot.dot(estimates, { x: 'x', y: 'gain', fill: 'var(--accent)', r: 2, title, tip: true }),
+]
+
+function draw({ rounds, tests, spend }: Campaign): Plot.PlotOptions {
+  const [unit, label, tickFormat] = spend.usd
+    ? (['usd', 'Dollars spent', '$~f'] as const)
+    : (['tokens', 'Tokens spent', '~s'] as const)
+  const measured = tests.map(({ difference, interval, confirmed, spend }) => ({
+    ...{ x: spend[unit], gain: difference, interval },
+    colour: confirmed ? 'var(--good)' : 'var(--wary)',
+  }))
   return {
-    ...{ ...frame, height: 200, marginBottom: 8, x: { ...axis, axis: null } },
-    y: { label: 'Pass rate on dev', domain: [0, 1], ticks: 3, tickFormat: percent, grid: true },
-    color: { type: 'identity' },
+    ...GAIN_PLOT,
+    x: { label, tickFormat, domain: [0, spend[unit] || 1], ticks: 5 },
     marks: [
-      Plot.line([...incumbents, ...now], { ...place, curve: 'step-after', stroke: 'var(--good)' }),
-      Plot.dot(marks, { ...place, fill, title, r: 5, stroke: 'var(--surface)', tip: true }),
-      Plot.text(labels, { ...place, text: 'id', dy: -13 }),
-    ],
-  }
-}
-
-function drawSpend(campaign: Campaign): Plot.PlotOptions {
-  const { spends, spend } = campaign
-  const { x, frame, axis } = clockOf(campaign)
-  const [y, label, tickFormat] = spend.usd ? ['usd', 'Dollars', '$~f'] : ['tokens', 'Tokens', '~s']
-  return {
-    ...{ ...frame, height: 130, marginBottom: 34, x: axis },
-    y: { label, tickFormat, domain: [0, spend.usd || spend.tokens || 1], ticks: 2, grid: true },
-    marks: [
-      Plot.areaY(spends, { x, y1: 0, y2: y, fill: 'var(--accent-wash)' }),
-      Plot.line(spends, { x, y, stroke: 'var(--accent)' }),
+      band(rounds.map(({ best, night, spend }) => ({ ...best, night, x: spend[unit] ?? 0 }))),
+      Plot.ruleX(measured, { x: 'x', ...ENDS, stroke: 'colour', strokeWidth: 2 }),
+      Plot.dot(measured, { x: 'x', y: 'gain', fill: 'colour', symbol: 'diamond2', r: 7, title }),
     ],
   }
 }

@@ -15,7 +15,7 @@ interface Named {
 
 export const Question = ({ campaign, name }: Named) => (
   <Loaded answer={useAnswer('candidate', { id: campaign, name })}>
-    {({ title, question, reason, rationale, diff }) =>
+    {({ title, question, rationale, diff }) =>
       question && (
         <section class="card approval" aria-label={`${name} waits`}>
           <h2>
@@ -23,7 +23,7 @@ export const Question = ({ campaign, name }: Named) => (
               {name} {title}
             </a>
           </h2>
-          <p>{reason ?? rationale}</p>
+          <p>{rationale}</p>
           {diff && <Patch patch={diff} />}
           <ReviewForm campaign={campaign} name={name} question={question} />
         </section>

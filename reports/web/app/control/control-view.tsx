@@ -4,7 +4,7 @@ import type { Work } from '../../answers/works.ts'
 import type { Command } from '../../job-request.ts'
 import { useAnswer } from '../answers.ts'
 import { Select, WorkPicker } from '../parts/fields.tsx'
-import { Badge, timeOf } from '../parts/labels.tsx'
+import { timeOf, WorkBadge } from '../parts/labels.tsx'
 import { Card, Heading, Some } from '../parts/layout.tsx'
 import { Loaded } from '../parts/states.tsx'
 import { hrefOfWork, type ViewProps } from '../route.ts'
@@ -70,9 +70,9 @@ const Works = ({ works }: { works: Work[] }) => (
             <li key={work.id} class="heading">
               <div>
                 <p>
-                  <a href={hrefOfWork(work)}>{work.title}</a> <Badge word={work.status} />
+                  <a href={hrefOfWork(work)}>{work.title}</a> <WorkBadge work={work} />
                 </p>
-                <p class="muted small">{joined(work.kind, work.progress, timeOf(work.id))}</p>
+                <p class="muted small">{joined(work.kind, work.progress, timeOf(work.id), work.pause)}</p>
               </div>
               <WorkActions work={work} />
             </li>

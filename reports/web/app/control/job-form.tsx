@@ -17,11 +17,13 @@ interface JobFormProps {
   command: Command
   ids?: string[]
   initial?: JobRequest['options']
+  /** Those to show, if not all. */
+  fields?: readonly Option[]
   /** On its button. */
   verb: string
 }
 
-export function JobForm({ command, ids, initial = {}, verb }: JobFormProps) {
+export function JobForm({ command, ids, initial = {}, fields = COMMANDS[command], verb }: JobFormProps) {
   const [options, setOptions] = useState(initial)
   const { launch, isBusy, job, outcome } = useLaunch()
   const request = { command, ids, options }
@@ -34,7 +36,7 @@ export function JobForm({ command, ids, initial = {}, verb }: JobFormProps) {
   return (
     <form class="stack" onSubmit={submit}>
       <div class="fields">
-        {COMMANDS[command].map((name) => (
+        {fields.map((name) => (
           <Input
             key={name}
             field={FIELDS[name]}
@@ -108,7 +110,7 @@ const FIELDS: Partial<Record<Option, Field>> = {
   split: { label: 'Split', choices: [['', 'all'], 'dev', 'gate', 'test'] },
   tasks: { label: 'Tasks', hint: 'all' },
   trials: { label: 'Trials of each', hint: USUAL },
-  candidates: { label: 'Candidates', hint: USUAL },
+  candidates: { label: 'Most mutations', hint: 'as many as pay' },
   'max-hours': { label: 'Budget in hours', hint: USUAL },
   'max-usd': { label: 'Budget in dollars', hint: USUAL },
   'max-tokens': { label: 'Budget in tokens', hint: USUAL },
@@ -123,6 +125,7 @@ const FIELDS: Partial<Record<Option, Field>> = {
   },
   to: { label: 'Folder for its files', hint: 'one in the home' },
   canary: { label: 'As a canary, on a share of runs', hint: 'such as 20%; else all' },
+  unconfirmed: { label: 'Take the challenger, though it is not confirmed', isSwitch: true },
   quick: { label: 'A short campaign, to try things out', isSwitch: true },
   format: { label: 'Format', choices: FORMATS },
   kind: { label: 'Episodes', choices: [['', 'rollouts'], 'creator'] },

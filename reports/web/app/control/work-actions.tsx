@@ -8,6 +8,8 @@ import { canAct } from '../source.ts'
 import { JobForm } from './job-form.tsx'
 import { Action } from './launch.tsx'
 
+const NIGHT = ['max-hours', 'max-usd', 'max-tokens', 'candidates', 'autonomy'] as const
+
 export function WorkActions({ work: { id, kind, status } }: { work: Work }) {
   if (!canAct) return null
   const ids = [id]
@@ -18,6 +20,12 @@ export function WorkActions({ work: { id, kind, status } }: { work: Work }) {
       {status === 'paused' && (
         <DialogButton label="Budget…" title="Resume with another budget">
           <JobForm command="resume" ids={ids} verb="Resume" />
+        </DialogButton>
+      )}
+      {kind === 'campaign' && status === 'completed' && (
+        <DialogButton label="Continue…" title="Give it another night">
+          <p>It keeps its evidence and its challenger. The budget is the new night's own, by default the same as the last.</p>
+          <JobForm command="evolve" ids={ids} initial={{ continue: true }} fields={NIGHT} verb="Continue" />
         </DialogButton>
       )}
       {kind === 'campaign' && status === 'completed' && (

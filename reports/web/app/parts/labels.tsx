@@ -1,12 +1,13 @@
 /** What stands for a verdict, a run or a time within a line. */
+import type { Work } from '../../answers/works.ts'
 import { href } from '../route.ts'
 import { holds } from '../source.ts'
 
 const WORDS = {
   good: ['kept', 'passed', 'helps', 'better', 'active'],
-  bad: ['reverted', 'failed', 'harms', 'worse', 'invalid', 'unreadable', 'taken out'],
+  bad: ['reverted', 'failed', 'harms', 'worse', 'invalid', 'unreadable', 'taken out', 'rejected'],
   wary: ['inconclusive', 'error', 'paused', 'waiting', 'pending', 'interrupted'],
-  accent: ['running', 'provisional', 'champion'],
+  accent: ['running', 'provisional', 'leading', 'approved'],
 }
 
 export const toneOf = (word: string): string =>
@@ -18,6 +19,10 @@ export const colourOf = (word: string): string => `var(--${toneOf(word)})`
 /** A verdict, an outcome or a state. The word says all that the colour does. */
 export const Badge = ({ word }: { word: string }) => (
   <span class={`badge tone-${toneOf(word)}`}>{word}</span>
+)
+
+export const WorkBadge = ({ work: { status, pause } }: { work: Work }) => (
+  <Badge word={status === 'running' && pause ? 'waiting' : status} />
 )
 
 /** The commands take the end of an id for the whole. */

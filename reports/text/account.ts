@@ -1,0 +1,190 @@
+/** What a campaign has to say, in the morning or at any time before. The terminal and the page both show this. */
+import type { CampaignRecord } from '../../evolver/state/record.ts'
+import type { CampaignResult } from '../../evolver/state/result.ts'
+import { type Budget, remaining } from '../../trajectories/journal/budget.ts'
+import type { Clash, Ending } from '../../trajectories/journal/results.ts'
+import { type Case, casesOf } from './cases.ts'
+import { describeReverts, describeStalePromotions } from './reverts.ts'
+import {
+  describeChallenger,
+  describeHolding,
+  describeLead,
+  describeNight,
+  type Figure,
+  isCrowned,
+  rivalIn,
+  testFigures,
+  testNotes,
+  wasGated,
+} from './sealed.ts'
+import { capitalised, count, describeCaps, dollars, duration, joined, percent, plural, points, range, sentences } from './words.ts'
+
+export interface Account {
+  headline: string
+  figures: Figure[]
+  notes: string[]
+  cases: Case[]
+  /** What can be done now, each with the words that follow `theseus`. */
+  next: [purpose: string, words: string][]
+}
+
+const ENDINGS: Record<Ending, string> = {
+  budget: "the budget was used up, but for the sealed test's share",
+  tasks: 'more pairs on the same tasks would only measure those tasks better; add tasks',
+  candidates: 'all planned mutations were tried, and none is worth weighing further',
+  'no-failures': 'the best harness so far failed no dev task; try harder tasks',
+  'no-ideas': 'the proposer has nothing more for the failures that remain',
+  'bad-proposals': 'proposal after proposal failed its checks or its screen; try another proposer',
+  diagnosed: 'it was to diagnose only',
+}
+
+/** The latest so many clashes and earlier nights are named. */
+const NAMED = 5
+
+export function accountOf(record: CampaignRecord, result: CampaignResult, home: string): Account {
+  const { night, nights, clashes, plan } = record
+  const { test, challenger } = result
+  const cases = casesOf(record)
+  const reverts = describeReverts(record)
+  // Figures of a champion that is no more would be taken for the present one's.
+  const isOutdated = !!reverts && isCrowned(night)
+  const scored = test && test.tasks > 0 && !isOutdated ? test : undefined
+  const notes = [
+    isOutdated ? test && `The sealed test measured the champion before the revert, at ${describeLead(test)}.` : reverts,
+    ...describeStalePromotions(record, home),
+    ...(scored ? testNotes(scored, record) : []),
+    night.look && test?.tasks === 0 && 'The sealed tasks were opened, but none got a score on both sides.',
+    challenger && describeHolding(challenger),
+    challenger && record.isFinished && describeChallenger(challenger, plan.tasks.test.length),
+    ...nights.slice(0, -1).map(describeNight).slice(-NAMED),
+    ...clashes.slice(-NAMED).map(describeClash),
+    describeEnding(record),
+    nights.some(wasGated) && 'It began under an earlier release, which judged one mutation at a time. Those verdicts stand.',
+    describeEarlierUse(result.earlierUse),
+  ]
+  const figures = [
+    ...(scored ? testFigures(scored, record) : isOutdated ? [] : searchFigures(record, result)),
+    spendFigure(result),
+  ]
+  return {
+    headline: result.damage ?? (isOutdated ? reverts : headlineOf(record, result, cases)),
+    figures: figures.map((figure) => ({ ...figure, name: capitalised(figure.name) })),
+    notes: notes.flatMap((note) => note || []),
+    cases,
+    next: nextSteps(result),
+  }
+}
+
+function headlineOf(record: CampaignRecord, result: CampaignResult, cases: Case[]): string {
+  const { status, failure, pause } = result
+  if (failure) return `The proposer failed every time, so nothing was tried or learned. ${failure}`
+  if (status === 'completed') return describeOutcome(record)
+  if (status === 'waiting') return 'It is waiting for your answer.'
+  if (pause) return status === 'running' ? `It is waiting, and will try again. ${pause}` : `It is paused. ${pause}`
+  if (status === 'running')
+    return `It is running${record.night.look ? ' the sealed test' : '. Nothing is claimed before the sealed test'}.`
+  const isAnswered = cases.some(({ standing }) => standing === 'approved' || standing === 'rejected')
+  return sentences(['It is paused.', isAnswered && !record.night.look && 'Your answers take effect when you resume it.'])
+}
+
+function describeOutcome(record: CampaignRecord): string {
+  const { night, candidates, standing } = record
+  const { test, challenger, look } = night
+  if (candidates.length === 0) return 'No mutation was tried, so nothing was learned.'
+  const share = `${standing.length} of ${plural(candidates.length, 'mutation')}`
+  if (test?.confirmed)
+    return `The sealed test confirms a ${challenger?.claim ?? 'gain'}. The new champion has ${share}.`
+  if (isCrowned(night))
+    return `The champion took in ${share}, but the sealed test does not confirm a gain.`
+  const stays = standing.length > 0 ? 'The champion stays as it was.' : 'The seed stays the champion.'
+  if (!challenger) return `Nothing ${standing.length > 0 ? 'more ' : ''}was shown to help. ${stays}`
+  return look
+    ? `The search found a challenger, but the sealed test does not confirm it. ${stays}`
+    : `The search found a challenger, which is not tested yet. ${stays}`
+}
+
+function searchFigures(record: CampaignRecord, { looks }: CampaignResult): Figure[] {
+  const { challenger, look } = record.night
+  const stack = challenger === undefined ? record.best : challenger
+  const sealed = {
+    name: 'sealed test',
+    value: look ? 'Opened' : 'Sealed',
+    note: `${looks.taken ? plural(looks.taken, 'look') : 'no look'} so far`,
+  }
+  if (!stack?.parts.length) return [sealed]
+  const { gain, interval } = stack.estimate
+  const guess = {
+    name: `${challenger ? 'challenger' : 'best so far'}, estimated`,
+    value: `${points(gain)} points`,
+    note: `${range(interval, points)} over the ${rivalIn(record)}, with ${plural(stack.parts.length, 'mutation')}`,
+  }
+  return [guess, sealed]
+}
+
+function spendFigure({ spend, budget, nights }: CampaignResult): Figure {
+  const tokens = `${count(spend.tokens)} tokens`
+  const caps = describeCaps(budget)
+  return {
+    name: nights.length > 1 ? `spent in ${nights.length} nights` : 'spent',
+    value: spend.usd ? dollars(spend.usd) : tokens,
+    note: joined(
+      spend.usd && tokens,
+      plural(spend.rollouts, 'rollout'),
+      duration(spend.seconds),
+      caps && `of at most ${caps}`,
+      spend.replayedTokens && `replays saved ${count(spend.replayedTokens)} tokens`,
+    ),
+  }
+}
+
+/** As it stands now: a resume may have raised it. */
+export const nightsBudget = ({ spending, night }: CampaignRecord): Required<Budget> =>
+  remaining(spending.budget, night.spentBefore)
+
+function describeEnding(record: CampaignRecord): string | undefined {
+  const { night, spending } = record
+  const budget = nightsBudget(record)
+  const shares = (['tokens', 'usd', 'hours'] as const).map((part) => spending.left[part] / budget[part])
+  const left = Math.min(...shares.filter(Number.isFinite))
+  const isLeft = night.isFinished && left >= 0.01 && left <= 1
+  const reserve = night.look ? '' : ", with the sealed test's share, which was not spent"
+  return (
+    night.ending &&
+    sentences([
+      `The search ended because ${ENDINGS[night.ending]}.`,
+      isLeft && `${percent(left)} of the budget is left${wasGated(night) ? '' : reserve}.`,
+    ])
+  )
+}
+
+export const describeClash = ({ parts, reason }: Clash): string =>
+  parts.length > 1
+    ? `${parts.join(' and ')} are kept apart, because together ${reason}`
+    : `${parts[0]} does not fit the champion: ${reason}`
+
+export function describeEarlierUse({ test }: CampaignResult['earlierUse']): string | false {
+  const users = test.length === 1 ? test[0] : `${test.length} evals, last by ${test.at(-1)}`
+  return (
+    test.length > 0 &&
+    `Tasks of the sealed test were used before, by ${users}. What was chosen by those results may score too well.`
+  )
+}
+
+function nextSteps({ id, status, pending, failure, damage, challenger }: CampaignResult): Account['next'] {
+  const asked = pending.filter(({ question }) => question).map((it) => it.id)
+  const goOn: Account['next'] = [['To go on', `resume ${id}`]]
+  if (status === 'running' || failure || damage) return []
+  if (status === 'paused') return goOn
+  if (status === 'waiting')
+    return [
+      ['To say yes', `approve ${asked.join(' ')} --campaign ${id}`],
+      ['To say no', `reject ${asked[0]} --campaign ${id} --comment "why"`],
+      ...goOn,
+    ]
+  if (!challenger) return [['To search on', `evolve --continue ${id}`]]
+  return [
+    ['To gather more evidence', `evolve --continue ${id}`],
+    ['To try it on a share of your runs', `promote ${id} --canary 20%`],
+    ['To take it all the same', `promote ${id} --unconfirmed`],
+  ]
+}
