@@ -37,7 +37,9 @@ export function brief(
     lines([
       ...told.map((it) => describeCandidate(it, chosen.has(it.id))),
       ...cases
-        .filter((it) => isFew && !it.effect && pending.some((one) => one.id === it.id && !one.question))
+        .filter(
+          (it) => isFew && !it.effect && pending.some((one) => one.id === it.id && !one.question),
+        )
         .map((it) => `${it.id} ${it.title}: ${it.standing}.`),
     ]),
     ...told.map((it) => chosen.has(it.id) && `What ${it.id} changed:\n${it.diff?.trimEnd()}`),
@@ -47,7 +49,10 @@ export function brief(
   ])
 }
 
-function describeCandidate(candidate: CampaignResult['candidates'][number], isChosen: boolean): string {
+function describeCandidate(
+  candidate: CampaignResult['candidates'][number],
+  isChosen: boolean,
+): string {
   const { id, title, reason, rationale, prediction, outcome } = candidate
   return lines([
     `${id} ${title}`,

@@ -10,13 +10,13 @@ import type {
   Rollout,
   Stage,
 } from '../../trajectories/journal/results.ts'
+import { describeClash } from '../text/account.ts'
 import { casesOf } from '../text/cases.ts'
 import { describeEffects } from '../text/forest.ts'
+import { describeShare } from '../text/sealed.ts'
 import { count, duration, joined, lines, plural, points } from '../text/words.ts'
 import { describeRefusals } from './eval.ts'
 import { describeForecast, describePlan } from './plan.ts'
-import { describeShare } from '../text/sealed.ts'
-import { describeClash } from '../text/account.ts'
 import { progress, say } from './terminal.ts'
 import { warnOnce } from './warnings.ts'
 

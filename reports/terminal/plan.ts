@@ -1,13 +1,13 @@
 /** What a campaign says before it starts: what it will do, what it can show, and what that will cost. */
 
-import type { CampaignRecord } from '../../evolver/state/record.ts'
-import { describeEarlierUse, nightsBudget } from '../text/account.ts'
-import { describeShare } from '../text/sealed.ts'
 import { alphaOf } from '../../evolver/campaign/looks.ts'
 import { confirmableGain, usualTrials } from '../../evolver/planning/power.ts'
+import type { CampaignRecord } from '../../evolver/state/record.ts'
 import type { Cost } from '../../trajectories/journal/budget.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
 import type { Forecast } from '../../trajectories/journal/results.ts'
+import { describeEarlierUse, nightsBudget } from '../text/account.ts'
+import { describeShare } from '../text/sealed.ts'
 import {
   count,
   describeCaps,

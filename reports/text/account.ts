@@ -17,7 +17,19 @@ import {
   testNotes,
   wasGated,
 } from './sealed.ts'
-import { capitalised, count, describeCaps, dollars, duration, joined, percent, plural, points, range, sentences } from './words.ts'
+import {
+  capitalised,
+  count,
+  describeCaps,
+  dollars,
+  duration,
+  joined,
+  percent,
+  plural,
+  points,
+  range,
+  sentences,
+} from './words.ts'
 
 export interface Account {
   headline: string
@@ -50,16 +62,21 @@ export function accountOf(record: CampaignRecord, result: CampaignResult, home: 
   const isOutdated = !!reverts && isCrowned(night)
   const scored = test && test.tasks > 0 && !isOutdated ? test : undefined
   const notes = [
-    isOutdated ? test && `The sealed test measured the champion before the revert, at ${describeLead(test)}.` : reverts,
+    isOutdated
+      ? test && `The sealed test measured the champion before the revert, at ${describeLead(test)}.`
+      : reverts,
     ...describeStalePromotions(record, home),
     ...(scored ? testNotes(scored, record) : []),
-    night.look && test?.tasks === 0 && 'The sealed tasks were opened, but none got a score on both sides.',
+    night.look &&
+      test?.tasks === 0 &&
+      'The sealed tasks were opened, but none got a score on both sides.',
     challenger && describeHolding(challenger),
     challenger && record.isFinished && describeChallenger(challenger, plan.tasks.test.length),
     ...nights.slice(0, -1).map(describeNight).slice(-NAMED),
     ...clashes.slice(-NAMED).map(describeClash),
     describeEnding(record),
-    nights.some(wasGated) && 'It began under an earlier release, which judged one mutation at a time. Those verdicts stand.',
+    nights.some(wasGated) &&
+      'It began under an earlier release, which judged one mutation at a time. Those verdicts stand.',
     describeEarlierUse(result.earlierUse),
   ]
   const figures = [
@@ -80,23 +97,32 @@ function headlineOf(record: CampaignRecord, result: CampaignResult, cases: Case[
   if (failure) return `The proposer failed every time, so nothing was tried or learned. ${failure}`
   if (status === 'completed') return describeOutcome(record)
   if (status === 'waiting') return 'It is waiting for your answer.'
-  if (pause) return status === 'running' ? `It is waiting, and will try again. ${pause}` : `It is paused. ${pause}`
+  if (pause)
+    return status === 'running'
+      ? `It is waiting, and will try again. ${pause}`
+      : `It is paused. ${pause}`
   if (status === 'running')
     return `It is running${record.night.look ? ' the sealed test' : '. Nothing is claimed before the sealed test'}.`
-  const isAnswered = cases.some(({ standing }) => standing === 'approved' || standing === 'rejected')
-  return sentences(['It is paused.', isAnswered && !record.night.look && 'Your answers take effect when you resume it.'])
+  const isAnswered = cases.some(
+    ({ standing }) => standing === 'approved' || standing === 'rejected',
+  )
+  return sentences([
+    'It is paused.',
+    isAnswered && !record.night.look && 'Your answers take effect when you resume it.',
+  ])
 }
 
 function describeOutcome(record: CampaignRecord): string {
   const { night, candidates, standing } = record
   const { test, challenger, look } = night
   if (candidates.length === 0) return 'No mutation was tried, so nothing was learned.'
-  const share = `${standing.length} of ${plural(candidates.length, 'mutation')}`
+  const share = `${plural(standing.length, 'mutation')}, of ${candidates.length} tried`
   if (test?.confirmed)
-    return `The sealed test confirms a ${challenger?.claim ?? 'gain'}. The new champion has ${share}.`
+    return `The sealed test confirms a ${challenger?.claim ?? 'gain'}. The new champion holds ${share}.`
   if (isCrowned(night))
     return `The champion took in ${share}, but the sealed test does not confirm a gain.`
-  const stays = standing.length > 0 ? 'The champion stays as it was.' : 'The seed stays the champion.'
+  const stays =
+    standing.length > 0 ? 'The champion stays as it was.' : 'The seed stays the champion.'
   if (!challenger) return `Nothing ${standing.length > 0 ? 'more ' : ''}was shown to help. ${stays}`
   return look
     ? `The search found a challenger, but the sealed test does not confirm it. ${stays}`
@@ -144,10 +170,14 @@ export const nightsBudget = ({ spending, night }: CampaignRecord): Required<Budg
 function describeEnding(record: CampaignRecord): string | undefined {
   const { night, spending } = record
   const budget = nightsBudget(record)
-  const shares = (['tokens', 'usd', 'hours'] as const).map((part) => spending.left[part] / budget[part])
+  const shares = (['tokens', 'usd', 'hours'] as const).map(
+    (part) => spending.left[part] / budget[part],
+  )
   const left = Math.min(...shares.filter(Number.isFinite))
   const isLeft = night.isFinished && left >= 0.01 && left <= 1
-  const reserve = night.look ? '' : ", with the sealed test's share, which was not spent"
+  const reserve = night.look
+    ? ', as the sealed test needed no more'
+    : ", with the sealed test's share, which was not spent"
   return (
     night.ending &&
     sentences([
@@ -158,9 +188,7 @@ function describeEnding(record: CampaignRecord): string | undefined {
 }
 
 export const describeClash = ({ parts, reason }: Clash): string =>
-  parts.length > 1
-    ? `${parts.join(' and ')} are kept apart, because together ${reason}`
-    : `${parts[0]} does not fit the champion: ${reason}`
+  `The champion with ${parts.join(' and ')} is ruled out: ${reason}`
 
 export function describeEarlierUse({ test }: CampaignResult['earlierUse']): string | false {
   const users = test.length === 1 ? test[0] : `${test.length} evals, last by ${test.at(-1)}`
@@ -170,7 +198,14 @@ export function describeEarlierUse({ test }: CampaignResult['earlierUse']): stri
   )
 }
 
-function nextSteps({ id, status, pending, failure, damage, challenger }: CampaignResult): Account['next'] {
+function nextSteps({
+  id,
+  status,
+  pending,
+  failure,
+  damage,
+  challenger,
+}: CampaignResult): Account['next'] {
   const asked = pending.filter(({ question }) => question).map((it) => it.id)
   const goOn: Account['next'] = [['To go on', `resume ${id}`]]
   if (status === 'running' || failure || damage) return []

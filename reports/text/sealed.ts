@@ -71,7 +71,7 @@ function describeClaim({ atLeast, confirmed, tokens }: SealedTest, record: Campa
   if (record.night.challenger?.claim !== 'saving')
     return confirmed
       ? `The claim: the champion beats the ${rival} by ${bound ? `at least ${bound} points` : 'a little, at least'}.`
-      : `No claim is made: the sealed tasks leave room for ${atLeast < 0 ? loss : 'no gain at all'}.`
+      : `No claim is made: held to this look's share of the risk, the sealed tasks leave room for ${atLeast < 0 ? loss : 'no gain at all'}.`
   const shown = `They measured ${percent(1 + tokens)} of the ${rival}'s tokens, and leave room for ${loss}, where under ${Number((100 * record.plan.margin).toFixed(1))} counts as no worse.`
   return confirmed
     ? `The claim: on the sealed tasks, the champion is leaner than the ${rival}, and no worse. ${shown}`

@@ -4,7 +4,16 @@ import { plainWord } from '../../trajectories/base/shell-word.ts'
 const BUDGET = ['max-usd', 'max-tokens'] as const
 
 export const COMMANDS = {
-  evolve: ['suite', 'preset', 'candidates', 'max-hours', ...BUDGET, 'autonomy', 'quick', 'continue'],
+  evolve: [
+    'suite',
+    'preset',
+    'candidates',
+    'max-hours',
+    ...BUDGET,
+    'autonomy',
+    'quick',
+    'continue',
+  ],
   eval: ['suite', 'preset', 'split', 'tasks', 'trials', ...BUDGET],
   ablate: ['suite', 'preset', 'add', 'tasks', 'trials', ...BUDGET],
   pause: [],

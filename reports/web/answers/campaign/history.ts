@@ -1,13 +1,18 @@
 /** What a campaign's record forgets on its way: the estimates of earlier rounds, and what had been spent by then. */
 
-import type { Cost } from '../../../../trajectories/journal/budget.ts'
 import type { Pair } from '../../../../evals/statistics/index.ts'
 import { CampaignRecord } from '../../../../evolver/state/record.ts'
 import { fingerprint, type Preset } from '../../../../runtime/presets/preset.ts'
 import { BadInput } from '../../../../trajectories/base/input.ts'
+import type { Cost } from '../../../../trajectories/journal/budget.ts'
 import type { EventOf, JournalEvent } from '../../../../trajectories/journal/events.ts'
 import { readJournal } from '../../../../trajectories/journal/journal.ts'
-import type { Estimate, MutationEffect, Rollout, SealedTest } from '../../../../trajectories/journal/results.ts'
+import type {
+  Estimate,
+  MutationEffect,
+  Rollout,
+  SealedTest,
+} from '../../../../trajectories/journal/results.ts'
 import { isCampaign } from '../../../../trajectories/store/home.ts'
 import type { CachedHome } from '../cached-home.ts'
 
@@ -26,7 +31,8 @@ export class History {
   readonly rounds: Round[] = []
   /** By candidate: each of its estimates. */
   readonly curves = new Map<string, MutationEffect[]>()
-  readonly tests: (Pick<SealedTest, 'difference' | 'interval' | 'confirmed'> & { spend: Cost })[] = []
+  readonly tests: (Pick<SealedTest, 'difference' | 'interval' | 'confirmed'> & { spend: Cost })[] =
+    []
   /** What the latest night put to the sealed test. */
   sealed?: Pair<Preset>
   /** By a preset's fingerprint: what it is to the campaign, such as `seed` or `c2`. */

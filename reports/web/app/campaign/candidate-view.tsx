@@ -1,7 +1,8 @@
 /** Why a candidate was proposed, what it changes, and why it got its verdict. */
 
-import * as Plot from '@observablehq/plot'
+import type * as Plot from '@observablehq/plot'
 import type { MutationEffect } from '../../../../trajectories/journal/results.ts'
+import { capitalised, estimate, plural, points } from '../../../text/words.ts'
 import type { Campaign, Candidate } from '../../api.ts'
 import { useAnswer } from '../answers.ts'
 import { JobForm } from '../control/job-form.tsx'
@@ -15,7 +16,6 @@ import { href } from '../route.ts'
 import { canAct } from '../source.ts'
 import { Flips } from './flips.tsx'
 import { band, GAIN_PLOT } from './progress.tsx'
-import { capitalised, estimate, plural, points } from '../../../text/words.ts'
 import { ReviewForm } from './review.tsx'
 
 type Chosen = { campaign: Campaign; candidate: Candidate }
@@ -59,7 +59,12 @@ function Details({ campaign, candidate }: Chosen) {
       />
       <section class="card" aria-label="Verdict">
         <p>
-          <strong>{reason ?? (isAnswered ? 'Your answer takes effect when you resume the campaign.' : 'It has no verdict yet.')}</strong>
+          <strong>
+            {reason ??
+              (isAnswered
+                ? 'Your answer takes effect when you resume the campaign.'
+                : 'It has no verdict yet.')}
+          </strong>
         </p>
         <Notes notes={answers} />
         {question && <ReviewForm campaign={campaign.id} name={id} question={question} />}
@@ -82,7 +87,15 @@ function Details({ campaign, candidate }: Chosen) {
 
 /** What the proposer said, beside what then happened. */
 function Case({ candidate }: { candidate: Candidate }) {
-  const { rationale, evidence = [], prediction, outcome = '', screen = '', needs, proposerRun } = candidate
+  const {
+    rationale,
+    evidence = [],
+    prediction,
+    outcome = '',
+    screen = '',
+    needs,
+    proposerRun,
+  } = candidate
   const facts = {
     Rationale: rationale,
     'Runs cited': evidence.length > 0 && (
@@ -117,8 +130,7 @@ function Case({ candidate }: { candidate: Candidate }) {
 /** Only what a finished campaign's champion still holds can be taken out. */
 function Revert({ campaign, name }: { campaign: Campaign; name: string }) {
   const { id, status, champion } = campaign
-  if (!canAct || status !== 'completed' || !champion.parts.includes(name))
-    return null
+  if (!canAct || status !== 'completed' || !champion.parts.includes(name)) return null
   return (
     <DialogButton label="Revert…" title={`Take ${name} out of the champion`}>
       <p>Later changes stay. The champion that is left will not have been measured.</p>

@@ -43,7 +43,8 @@ export function Effects({ campaign: { id, candidates, rounds } }: { campaign: Ca
             <li class="muted small" aria-hidden>
               <span />
               <span class="axis">
-                <span>{points(-reach)} worse</span>0<span class="number">better {points(reach)}</span>
+                <span>{points(-reach)} worse</span>0
+                <span class="number">better {points(reach)}</span>
               </span>
               <span class="number">points</span>
               <span class="number tokens">tokens</span>
@@ -82,11 +83,19 @@ function Row({ campaign, candidate, earlier, reach }: RowProps) {
         <>
           <svg class={`tone-${toneOf(standing)}`} aria-hidden="true">
             <line x1="50%" x2="50%" y2="100%" stroke="var(--line-strong)" />
-            <line x1={x(effect.interval[0])} x2={x(effect.interval[1])} y1="50%" y2="50%" stroke-width="2" />
+            <line
+              x1={x(effect.interval[0])}
+              x2={x(effect.interval[1])}
+              y1="50%"
+              y2="50%"
+              stroke-width="2"
+            />
             <circle cx={x(effect.gain)} cy="50%" r="4" />
           </svg>
           <span class="number small">{estimate(effect.gain, effect.interval, points)}</span>
-          <span class="number small tokens">{latest && !earlier && `${points(latest.tokens)}%`}</span>
+          <span class="number small tokens">
+            {latest && !earlier && `${points(latest.tokens)}%`}
+          </span>
         </>
       ) : (
         <span class="muted small one-line">{(!latest && reason) || 'Not weighed yet.'}</span>

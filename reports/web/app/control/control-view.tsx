@@ -72,7 +72,9 @@ const Works = ({ works }: { works: Work[] }) => (
                 <p>
                   <a href={hrefOfWork(work)}>{work.title}</a> <WorkBadge work={work} />
                 </p>
-                <p class="muted small">{joined(work.kind, work.progress, timeOf(work.id), work.pause)}</p>
+                <p class="muted small">
+                  {joined(work.kind, work.progress, timeOf(work.id), work.pause)}
+                </p>
               </div>
               <WorkActions work={work} />
             </li>

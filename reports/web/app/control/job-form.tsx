@@ -23,7 +23,13 @@ interface JobFormProps {
   verb: string
 }
 
-export function JobForm({ command, ids, initial = {}, fields = COMMANDS[command], verb }: JobFormProps) {
+export function JobForm({
+  command,
+  ids,
+  initial = {},
+  fields = COMMANDS[command],
+  verb,
+}: JobFormProps) {
   const [options, setOptions] = useState(initial)
   const { launch, isBusy, job, outcome } = useLaunch()
   const request = { command, ids, options }

@@ -24,8 +24,17 @@ export function WorkActions({ work: { id, kind, status } }: { work: Work }) {
       )}
       {kind === 'campaign' && status === 'completed' && (
         <DialogButton label="Continue…" title="Give it another night">
-          <p>It keeps its evidence and its challenger. The budget is the new night's own, by default the same as the last.</p>
-          <JobForm command="evolve" ids={ids} initial={{ continue: true }} fields={NIGHT} verb="Continue" />
+          <p>
+            It keeps its evidence and its challenger. The budget is the new night's own, by default
+            the same as the last.
+          </p>
+          <JobForm
+            command="evolve"
+            ids={ids}
+            initial={{ continue: true }}
+            fields={NIGHT}
+            verb="Continue"
+          />
         </DialogButton>
       )}
       {kind === 'campaign' && status === 'completed' && (

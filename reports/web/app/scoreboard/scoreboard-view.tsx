@@ -36,7 +36,8 @@ export function ScoreboardView({ query: { id }, works }: ViewProps) {
       />
       {work && work.status !== 'completed' && (
         <p class="card approval" role="status">
-          This eval has not finished: it is {work.status}, after {work.progress}. Its scores may change.
+          This eval has not finished: it is {work.status}, after {work.progress}. Its scores may
+          change.
         </p>
       )}
       <Loaded answer={boards}>
