@@ -26,7 +26,9 @@ export function brief(
   const isFew = cases.length <= TOLD_IN_FULL
   const chosen = new Set(cases.filter(({ isChosen }) => isChosen).map((it) => it.id))
   const told = isFew ? candidates : []
-  const steps = isFew ? next : [['To read each change and verdict', `report ${id}`], ...next]
+  const steps: Account['next'] = isFew
+    ? next
+    : [['To read each change and verdict', `report ${id}`], ...next]
   return paragraphs([
     `\nBrief for ${id}\n${headline}`,
     lines(aligned(figures.map(({ name, value, note = '' }) => [name, value, note]))),
