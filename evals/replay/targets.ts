@@ -6,7 +6,7 @@ import { ifReadable } from '../../runtime/sandbox/paths.ts'
 import { loadSuite, type Suite } from '../../tasks/suite.ts'
 import type { Task } from '../../tasks/task.ts'
 import { at, BadInput } from '../../trajectories/base/input.ts'
-import { readPlan } from '../../trajectories/journal/journal.ts'
+import { readJournal } from '../../trajectories/journal/journal.ts'
 import {
   type RecordedRun,
   readHeader,
@@ -35,7 +35,9 @@ export function pathOfRun(home: string, name = 'last'): string {
   if (statSync(name, { throwIfNoEntry: false })?.isFile()) return name
   const id = idOf(home, basename(name, '.jsonl'))
   if (sealedAmong(home, [id]).size === 0) return trajectoryPath(home, id)
-  throw new BadInput({ message: `${id} is of a test that stays sealed until its campaign ends.` })
+  throw new BadInput({
+    message: `${id} is of a test that stays sealed until its campaign's night ends.`,
+  })
 }
 
 function idOf(home: string, name: string): string {
@@ -97,10 +99,7 @@ export function taskFinder(
   function* suites(): Generator<Task[]> {
     named ??= given()
     if (named) yield named.tasks
-    for (const id of journalIds(home).reverse()) {
-      const suite = readPlan(home, id)?.suite
-      const source = suite?.path ?? suite?.name
-      if (!source) continue
+    for (const source of suitesNamedIn(home)) {
       // A suite that has since gone or broken holds nothing.
       const tasks = loaded.get(source) ?? ifReadable(() => loadSuite(source).tasks) ?? []
       loaded.set(source, tasks)
@@ -115,4 +114,13 @@ export function taskFinder(
     }
     return undefined
   }
+}
+
+/** The latest journal's first. Each night of a campaign may name another. */
+function* suitesNamedIn(home: string): Generator<string> {
+  for (const id of journalIds(home).reverse())
+    for (const event of readJournal(home, id)) {
+      if ('plan' in event) yield event.plan.suite.path ?? event.plan.suite.name
+      if (event.type === 'eval/planned') break
+    }
 }

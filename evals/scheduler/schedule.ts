@@ -6,7 +6,7 @@ import type { Suite } from '../../tasks/suite.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
 import type { Budget } from '../../trajectories/journal/budget.ts'
-import { JOURNAL_VERSION, type JournalEvent } from '../../trajectories/journal/events.ts'
+import { type JournalEvent, JOURNAL_VERSION as version } from '../../trajectories/journal/events.ts'
 import { isCampaign, journalPath } from '../../trajectories/store/home.ts'
 import { type OpenRunner, Runner } from '../rollout/runner.ts'
 import { type Fold, type HeldJournal, holdJournal, type Watch } from './held-journal.ts'
@@ -58,8 +58,8 @@ export const schedule = <Record extends Fold>(
     const kind = isCampaign(id) ? 'campaign' : 'eval'
     yield* append(
       earlier
-        ? { type: `${kind}/resumed`, budget: { ...spending.budget, ...options.budget } }
-        : ({ type: `${kind}/planned`, version: JOURNAL_VERSION, plan } as JournalEvent),
+        ? { type: `${kind}/resumed`, version, budget: { ...spending.budget, ...options.budget } }
+        : ({ type: `${kind}/planned`, version, plan } as JournalEvent),
     )
     // These were under way when the last process was killed.
     yield* Effect.forEach([...spending.underWay.keys()], (run) => abandon(home, journal, run))

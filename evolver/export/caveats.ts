@@ -19,7 +19,7 @@ export const CAVEATS = {
     'Some replies are only context, and have `weight` 0. TRL trains on them too, unless the chat template reads `weight`.',
   redacted: 'A secret that the model saw or wrote is replaced by `[redacted]`.',
   heldOut: 'The task is held out. A model that is trained on it can no longer be measured on it.',
-  unverified: 'No verifier, gate or person of this home judged the run.',
+  unverified: 'No verifier, campaign or person of this home judged the run.',
 } as const
 
 export type Caveat = keyof typeof CAVEATS

@@ -45,7 +45,7 @@ export function withCopiesTied(episodes: Episode[], summaries: JournalSummary[])
 
 /** An eval's plan has no splits. */
 const drawnBy = ({ plan }: JournalSummary): Partial<CampaignPlan['tasks']> =>
-  plan && 'design' in plan ? plan.tasks : {}
+  plan && 'proposer' in plan ? plan.tasks : {}
 
 /** By id. A suite that has since gone or broken tells of none. */
 function copiesIn(path: string): Map<string, Task> {

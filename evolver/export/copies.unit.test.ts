@@ -3,7 +3,11 @@ import { expect, test } from 'vitest'
 import { folderWith, jsonl } from '../../scripts/fixtures/command.fixture.ts'
 import { loadSuite } from '../../tasks/suite.ts'
 import { appendTo } from '../../trajectories/base/jsonl.ts'
-import { campaignPlanned, rolloutFinished } from '../../trajectories/journal/events.fixture.ts'
+import {
+  campaignPlanned,
+  NIGHT_ENDED,
+  rolloutFinished,
+} from '../../trajectories/journal/events.fixture.ts'
 import { journalPath } from '../../trajectories/store/home.ts'
 import { exported, said, trained, user, writeRun } from './episodes.fixture.ts'
 
@@ -27,6 +31,10 @@ test('a campaign that put copies in two splits gives no row of a copy of a held-
   const rows = (scope) => exported(home, 'trl-sft', scope).data.flatMap(trained)
 
   expect(rows({ heldOut: true })).toEqual(['alone'])
-  append({ type: 'campaign/finished', test: null })
+  NIGHT_ENDED.forEach(append)
   expect([rows(), rows({ heldOut: true })]).toEqual([['alone'], ['alone', 'copy']])
+
+  // A further night seals the task again.
+  append({ ...campaignPlanned('campaign-1', { suite, tasks: drawn }), type: 'campaign/continued' })
+  expect(rows({ heldOut: true })).toEqual(['alone'])
 })

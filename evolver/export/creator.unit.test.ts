@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { folderWith } from '../../scripts/fixtures/command.fixture.ts'
-import { rolloutFinished, runResult } from '../../trajectories/journal/events.fixture.ts'
+import { effectOf, runResult } from '../../trajectories/journal/events.fixture.ts'
 import { called, exported, journal, result, said, user, writeRun } from './episodes.fixture.ts'
 
 const CREATOR = { plugins: { creator: { use: 'creator-tools' } } }
@@ -17,76 +17,98 @@ const mutationOf = (title) => ({
   ...{ plugins: { mine: {} }, files: { 'mine.ts': title } },
 })
 
-const diagnosis = (failed) => ({ observed: failed, passed: 0, failed, groups: [] })
+const diagnosed = (failed) => ({
+  ...{ type: 'incumbent/diagnosed', parts: [], preset: { name: 'p', plugins: {} } },
+  diagnosis: { observed: failed, passed: 0, failed, groups: [] },
+})
+
+const lostScreen = (losses) => ({
+  ...{ wins: 0, losses, units: 5, gain: 0, tokens: 0, fired: losses, regressions: [] },
+  prediction: { cited: { failures: 0, mended: 0 }, others: { failures: 0, mended: 0 } },
+})
+
+const HELPFUL = { verdict: 'kept', effect: effectOf(0.2, 0.05) }
+const HARMFUL = { verdict: 'reverted', effect: effectOf(-0.2, 0.05) }
 
 /** The evidence of each candidate tells of those before it. */
-function campaign(verdicts, { task, work } = {}) {
+function campaign(fates, { task, work } = {}) {
   const home = folderWith()
   const { append, rollout } = journal(home, 'campaign-1')
   writeRun(home, 'observed', [user('Go.'), said('No.')], { task })
   rollout('observed', { outcome: 'failed' })
-  append({ type: 'incumbent/diagnosed', diagnosis: diagnosis(1) })
-  for (const [n, verdict] of verdicts.entries()) {
+  append(diagnosed(1))
+  for (const [n, { verdict, effect, screening, review, before = [] }] of fates.entries()) {
     const id = `c${n + 1}`
+    const about = (type, more) => append({ type: `candidate/${type}`, candidate: id, ...more })
     const read = [user('Improve.'), called('bash', {}), result(`${n} tried so far`)]
     writeRun(home, id, work?.[n] ?? [...read, ...writes(id), said('Proposed.')], CREATOR)
-    const mutation = mutationOf(id)
-    append({
-      type: 'candidate/proposed',
-      candidate: id,
-      run: runResult(id),
-      mutation,
-    })
-    append({ ...rolloutFinished(`of-${id}`), stage: 'screen', candidate: id, preset: id })
-    append({ type: 'candidate/judged', candidate: { id, title: id, verdict, reason: 'So.' } })
-    if (verdict === 'kept') append({ type: 'incumbent/diagnosed', diagnosis: diagnosis(n + 2) })
+    before.forEach(append)
+    about('proposed', { run: runResult(id), mutation: mutationOf(id) })
+    if (screening) about('screened', { screening })
+    if (review) about('reviewed', review)
+    if (effect) append({ type: 'effects/estimated', effects: { [id]: effect } })
+    if (verdict) about('judged', { candidate: { id, title: id, verdict, reason: 'So.' } })
   }
   return home
 }
 
-test('proposals are compared on one incumbent only, under the earlier prompt, and the row says so', () => {
-  const home = campaign(['reverted', 'inconclusive', 'invalid', 'kept', 'reverted'])
+const withTokens = (gain, error, tokensInterval) => effectOf(gain, error, { tokensInterval })
+const REJECTED = { question: 'keep', approved: false, comment: 'Too clever.' }
+
+test.each([
+  ['a clear gain', true, HELPFUL],
+  ['a clear gain with no verdict yet', true, { effect: HELPFUL.effect }],
+  ['a clear gain that made way for a better', true, { ...HELPFUL, verdict: 'reverted' }],
+  ['a clear saving', true, { effect: withTokens(0, 0.03, [-0.4, -0.2]) }],
+  ['a saving that may do harm', undefined, { effect: withTokens(0, 0.08, [-0.4, -0.2]) }],
+  ['a gain that may not pay for its tokens', undefined, { effect: withTokens(0.05, 0.04, [0, 1]) }],
+  [
+    'a kept part with no clear effect',
+    undefined,
+    { verdict: 'kept', effect: effectOf(0.03, 0.04) },
+  ],
+  ['one that never fired', undefined, { verdict: 'reverted', screening: lostScreen(0) }],
+  ['a clear loss', false, HARMFUL],
+  ['many tokens for nothing', false, { effect: withTokens(0, 0.02, [1, 2]) }],
+  ['one that lost its whole screen', false, { verdict: 'reverted', screening: lostScreen(5) }],
+  ['an invalid one', false, { verdict: 'invalid' }],
+  ['a gain that a person rejected', false, { ...HELPFUL, verdict: 'reverted', review: REJECTED }],
+])('%s has the label %s', (_, label, fate) => {
+  const home = campaign([fate])
+  const { data, excluded } = exported(home, 'trl-kto', { kind })
+  expect([data.at(-1)?.label, excluded]).toEqual([label, label === undefined ? ['undecided'] : []])
+  expect(exported(home, 'trl-sft', { kind }).rows).toHaveLength(label ? 1 : 0)
+})
+
+test('only clear differences make pairs, under the earlier prompt, and the row says so', () => {
+  const near = { verdict: 'reverted', effect: effectOf(0.08, 0.1) }
+  const home = campaign([HARMFUL, near, { verdict: 'invalid' }, HELPFUL, HELPFUL, HELPFUL])
   const pairs = exported(home, 'trl-dpo', { kind })
   expect(compared(pairs)).toEqual([
-    ['c4', 'kept over reverted', 'c1'],
-    ['c2', 'valid over invalid', 'c3'],
+    ['c4', 'better over worse', 'c1'],
+    ['c5', 'helpful over broken', 'c3'],
   ])
   expect(pairs.data.map(({ prompt }) => prompt.at(-1).content)).toEqual([
     '0 tried so far',
-    '1 tried so far',
+    '2 tried so far',
   ])
   expect(pairs.rows[0]).toMatchObject({
     caveats: ['moved'],
-    about: { chosen: { sawPrompt: false }, rejected: { sawPrompt: true } },
+    about: {
+      chosen: { sawPrompt: false, episode: { finding: 'helpful', effect: HELPFUL.effect } },
+      rejected: { sawPrompt: true },
+    },
   })
-  expect(pairs.excluded).toEqual(['unpaired'])
-  expect(exported(home, 'trl-kto', { kind }).excluded).toEqual(['undecided'])
+  expect(pairs.excluded).toEqual(['unpaired', 'unpaired'])
 })
 
-test('in a race, a rival that was judged against the winner is no pair, and comments come along', () => {
-  const home = folderWith()
-  const { append, rollout } = journal(home, 'campaign-1')
-  const judge = (id, verdict) =>
-    append({ type: 'candidate/judged', candidate: { id, title: id, verdict, reason: 'So.' } })
-  rollout('observed')
-  for (const id of ['c1', 'c2', 'c3', 'c4']) {
-    const run = id === 'c4' ? undefined : runResult(id)
-    if (run) writeRun(home, id, [user('Improve.'), ...writes(id)], CREATOR)
-    append({ type: 'candidate/proposed', candidate: id, run, mutation: mutationOf(id) })
-  }
-  for (const id of ['c2', 'c3'])
-    append({ ...rolloutFinished(`of-${id}`), stage: 'screen', candidate: id, preset: id })
-  const review = { question: 'keep', approved: true, comment: 'Neat.' }
-  judge('c1', 'reverted')
-  append({ type: 'candidate/reviewed', candidate: 'c2', ...review })
-  judge('c2', 'kept')
-  judge('c3', 'reverted')
-
-  const pairs = exported(home, 'trl-dpo', { kind })
-  expect(compared(pairs)).toEqual([['c2', 'kept over reverted', 'c1']])
-  expect(pairs.rows[0].about.chosen.episode).toMatchObject({ incumbent: 'p', reviews: [review] })
-  expect(pairs.excluded).toEqual(['noModel', 'unpaired'])
-  expect(exported(home, 'atif', { kind }).rows.at(-1).about.episode.against).toBe('c2')
+test('proposals are compared on one diagnosis and one champion only', () => {
+  const pairs = (...before) =>
+    exported(campaign([HARMFUL, { ...HELPFUL, before }]), 'trl-dpo', { kind }).rows
+  const preset = { name: 'p', plugins: { other: { use: 'other' } } }
+  expect(pairs()).toHaveLength(1)
+  expect(pairs(diagnosed(2))).toEqual([])
+  expect(pairs({ type: 'champion/reverted', candidate: 'c1', preset, commit: '' })).toEqual([])
 })
 
 test('a choice is never preferred under a prompt that did not offer it', () => {
@@ -97,13 +119,13 @@ test('a choice is never preferred under a prompt that did not offer it', () => {
     said(JSON.stringify({ change })),
   ]
   const pairs = (...work) =>
-    exported(campaign(['reverted', 'kept'], { work }), 'trl-dpo', { kind }).rows
+    exported(campaign([HARMFUL, HELPFUL], { work }), 'trl-dpo', { kind }).rows
   expect(pairs(chose('a', 'b'), chose('b', 'c'))).toHaveLength(1)
   expect(pairs(chose('a', 'b'), chose('c', 'b'))).toHaveLength(0)
 })
 
 test('an episode whose evidence came of a canary-marked task is left out', () => {
-  const home = campaign(['kept'], { task: { id: 't', split: 'dev', trial: 1, canary: true } })
+  const home = campaign([HELPFUL], { task: { id: 't', split: 'dev', trial: 1, canary: true } })
   expect(exported(home, 'atif', { kind })).toMatchObject({ rows: [], excluded: ['canary'] })
 })
 

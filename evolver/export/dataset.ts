@@ -11,7 +11,7 @@ import {
 import { dpoRow, ktoRow, sftRow, type Trainer } from '../../trajectories/export/rows.ts'
 import { admit, type Opened, type Scope } from './admission.ts'
 import { type Caveat, caveatsOf } from './caveats.ts'
-import { type Episode, type Exclusion, labelOf, withoutFolder } from './episode.ts'
+import { type Episode, type Exclusion, labelOf, outcomeOf, withoutFolder } from './episode.ts'
 import { movesOf } from './moves.ts'
 import { pairProposals, pairRollouts } from './pairs.ts'
 
@@ -58,8 +58,17 @@ export function* rowsOf(
   }
 }
 
-function describe({ run, journal, suite, model, verdict, verified, facts }: Opened): object {
-  return { run, journal, suite, model, verdict, verified, ...facts }
+function describe({
+  run,
+  journal,
+  suite,
+  model,
+  verdict,
+  finding,
+  verified,
+  facts,
+}: Opened): object {
+  return { run, journal, suite, model, verdict, finding, verified, ...facts }
 }
 
 const stepOf = ({ run, step }: Exchange): object => ({ run, step })
@@ -77,8 +86,9 @@ function* imitatedRows(
   used: UsedReplies,
 ): Generator<Row | Exclusion> {
   const label = labelOf(episode)
-  if (episode.verdict && !label) return yield label === false ? 'failed' : 'undecided'
-  if (!episode.verdict && episode.log.ending.status !== 'completed') return yield 'error'
+  const isJudged = outcomeOf(episode) !== undefined
+  if (isJudged && !label) return yield label === false ? 'failed' : 'undecided'
+  if (!isJudged && episode.log.ending.status !== 'completed') return yield 'error'
   const broken = brokenIn(episode, scope)
   const threads = threadsOf(
     episode.exchanges.filter((one) => isImitable(one) && !broken.has(one) && used.take(one)),

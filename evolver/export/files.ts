@@ -7,7 +7,7 @@ import { draw } from '../../trajectories/base/random.ts'
 import { MARK } from '../../trajectories/secrets/redact.ts'
 import type { Caveat } from './caveats.ts'
 import type { Row } from './dataset.ts'
-import type { Exclusion } from './episode.ts'
+import { type Exclusion, outcomeOf } from './episode.ts'
 
 export const EXPORT_VERSION = 1
 
@@ -34,7 +34,7 @@ export interface ExportCounts {
   /** Secrets, each once. */
   masked: number
   /** Of the episodes that are in some row, by run. */
-  verdicts: Map<string, string>
+  outcomes: Map<string, string>
   sources: Map<string, RowSource>
 }
 
@@ -75,7 +75,7 @@ export async function writeRows(
     excluded: {},
     caveats: {},
     masked: 0,
-    verdicts: new Map(),
+    outcomes: new Map(),
     sources: new Map(),
   }
   const { Masker } = await import('../../trajectories/secrets/masker.ts')
@@ -114,9 +114,10 @@ export async function writeRows(
   return tally
 }
 
-function noteSources({ sources, verdicts }: ExportCounts, { from }: Row): void {
+function noteSources({ sources, outcomes }: ExportCounts, { from }: Row): void {
   const touched = new Set<RowSource>()
-  for (const { run, journal, suite = '', model, verdict = 'unjudged', log } of from) {
+  for (const episode of from) {
+    const { run, journal, suite = '', model, log } = episode
     const { origin } = log.header
     const source = journal ?? (origin ? `imported from ${origin.format}` : 'own runs')
     const key = JSON.stringify([source, model])
@@ -124,7 +125,7 @@ function noteSources({ sources, verdicts }: ExportCounts, { from }: Row): void {
     sources.set(key, provenance)
     touched.add(provenance)
     provenance.runs.add(run)
-    verdicts.set(run, verdict)
+    outcomes.set(run, outcomeOf(episode) ?? 'unjudged')
   }
   for (const provenance of touched) provenance.rows++
 }

@@ -4,7 +4,9 @@ import { digest } from '../../trajectories/base/random.ts'
 import type { JournalSummary } from '../../trajectories/journal/summary.ts'
 import { readHeader } from '../../trajectories/log/recorded-run.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
+import { priceOfTokens } from '../search/outlook.ts'
 import { type Episode, type Exclusion, withoutFolder } from './episode.ts'
+import { findingOf, worthOf } from './findings.ts'
 
 export function isCanaryRun(home: string, run: string): boolean {
   const header = readHeader(trajectoryPath(home, run))
@@ -37,22 +39,27 @@ export const rolloutsIn = (summary: JournalSummary): Episode[] =>
   })
 
 export function proposalsIn(summary: JournalSummary, home: string): Episode[] {
-  if (summary.candidates.length === 0) return []
+  const { plan } = summary
+  if (!plan || !('proposer' in plan)) return []
+  const standard = { margin: plan.margin, price: priceOfTokens({ plan }) }
   // Evidence quotes the runs on dev in excerpts, which may stop short of the canary string.
   const marked = summary.rollouts.findIndex(
     ({ id, split }) => split === 'dev' && isCanaryRun(home, id),
   )
-  return summary.candidates.map(({ id: candidate, run, ruling, ...proposed }) => {
-    const { incumbent, parent, diagnosis, mutation, reviews, rolloutsBefore } = proposed
-    const { verdict, reason, diff, against } = ruling ?? {}
-    const evidence = digest(diagnosis ?? parent).slice(0, 12)
+  return summary.candidates.map((proposed) => {
+    const { id: candidate, run, incumbent, diagnosis, mutation, rolloutsBefore } = proposed
+    const { night, needs, reviews, effect, against, ruling } = proposed
+    const { verdict, reason, diff } = ruling ?? {}
+    const evidence = digest(diagnosis).slice(0, 12)
     return {
       ...sourceOf(summary),
       run: run?.id ?? `${summary.id} ${candidate}`,
       unit: summary.id,
       contest: [summary.id, incumbent, evidence, against].join(' '),
       verdict,
-      verified: !!ruling,
+      finding: findingOf(proposed, standard),
+      worth: effect && worthOf(effect, standard),
+      verified: !!(ruling ?? effect),
       patch: mutation && digest(mutation.plugins, mutation.files),
       barred: firstOf({
         noModel: !run,
@@ -60,8 +67,8 @@ export function proposalsIn(summary: JournalSummary, home: string): Episode[] {
         error: run?.status === 'error' || run?.status === 'interrupted',
       }),
       facts: {
-        ...{ candidate, incumbent, parent, evidence, diagnosis },
-        ...{ mutation, reviews, against, reason, diff },
+        ...{ candidate, night, incumbent, needs, evidence, diagnosis },
+        ...{ mutation, reviews, effect, against, reason, diff },
       },
     }
   })

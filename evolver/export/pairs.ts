@@ -58,32 +58,30 @@ export const pairRollouts: Pairing = function* (episodes, open, used) {
   }
 }
 
-/** An inconclusive candidate may be better than a reverted one, but nothing has shown it. */
-const RANKINGS = [
-  { rule: 'kept over reverted', over: ['kept', 'provisional'], under: 'reverted' },
-  {
-    rule: 'valid over invalid',
-    over: ['kept', 'provisional', 'inconclusive', 'reverted'],
-    under: 'invalid',
-  },
-]
+/** Why a helpful proposal is clearly better than another, if it is. */
+function ruleFor(winner: Episode, loser: Episode): string | undefined {
+  // A repeat is broken for its timing, and not for anything that it says.
+  if (winner.patch === loser.patch) return undefined
+  if (loser.finding === 'broken') return 'helpful over broken'
+  const isApart = winner.worth && loser.worth && winner.worth[0] > loser.worth[1]
+  return isApart ? 'better over worse' : undefined
+}
 
 /** `episodes` are in the order of their making. */
 export const pairProposals: Pairing = function* (episodes, open, used) {
-  const judged = (verdict: string) => episodes.filter((episode) => episode.verdict === verdict)
-
-  for (const { rule, over, under } of RANKINGS) {
-    for (const loser of judged(under)) {
+  // The widest differences go first.
+  const ranked = episodes.toSorted((a, b) => (b.worth?.[0] ?? 0) - (a.worth?.[0] ?? 0))
+  for (const winner of ranked.filter(({ finding }) => finding === 'helpful')) {
+    const better = open(winner)
+    for (const loser of ranked.toReversed()) {
+      const rule = ruleFor(winner, loser)
+      if (!rule) continue
       const worse = open(loser)
-      // A repeat is invalid for its timing, and not for anything that it says.
-      for (const winner of over.flatMap(judged).filter(({ patch }) => patch !== loser.patch)) {
-        const better = open(winner)
-        const earlier = episodes.indexOf(winner) < episodes.indexOf(loser) ? 'better' : 'worse'
-        const preference = contrast(movesOf(better).decisive, movesOf(worse).decisive, earlier)
-        if (!preference || !takes(used, preference)) continue
-        yield { ...preference, rule, better, worse }
-        break
-      }
+      const earlier = episodes.indexOf(winner) < episodes.indexOf(loser) ? 'better' : 'worse'
+      const preference = contrast(movesOf(better).decisive, movesOf(worse).decisive, earlier)
+      if (!preference || !takes(used, preference)) continue
+      yield { ...preference, rule, better, worse }
+      break
     }
   }
   for (const episode of episodes) {

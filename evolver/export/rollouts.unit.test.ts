@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { folderWith } from '../../scripts/fixtures/command.fixture.ts'
-import { USAGE } from '../../trajectories/journal/events.fixture.ts'
+import { NIGHT_ENDED, USAGE } from '../../trajectories/journal/events.fixture.ts'
 import { startRun } from '../../trajectories/sql/home.fixture.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
 import {
@@ -202,7 +202,7 @@ test('options bring back held-out tasks and unverified runs, and nothing else', 
   expect(contents()).toEqual(['dev'])
   expect(contents(all)).toEqual(['dev', 'gate', 'own'])
   expect(contents({ ...all, ids: ['eval-1'] })).toEqual(['dev', 'gate'])
-  campaign.append({ type: 'campaign/finished', test: null })
+  NIGHT_ENDED.forEach(campaign.append)
   expect(contents(all)).toEqual(['dev', 'gate', 'sealed', 'own'])
 })
 

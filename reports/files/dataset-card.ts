@@ -10,6 +10,7 @@ import {
   type Files,
   type Splitting,
 } from '../../evolver/export/files.ts'
+import { FINDINGS } from '../../evolver/export/findings.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { redact } from '../../trajectories/secrets/redact.ts'
 import { table } from '../text/table.ts'
@@ -30,10 +31,10 @@ const CONTENTS = {
     atif: 'One document a line: a run, passed or failed, with its reward and its subagents.',
   },
   creator: {
-    sft: "Creator's replies in episodes whose change was kept by the gate, or adopted by a person.",
-    dpo: "Creator's decisions on the same incumbent and diagnosis: kept over reverted, valid over invalid, and mended over broken.",
-    kto: "One of Creator's replies a row, labelled true if the change was kept or adopted, and false if it was reverted, invalid or declined, or the reply had to be mended.",
-    atif: 'One document a line: a run of Creator, with its patch, feedback and verdict in `extra.episode`.',
+    sft: "Creator's replies in episodes whose change was measured to be helpful, or adopted by a person.",
+    dpo: "Creator's decisions on the same incumbent and diagnosis. A helpful change is preferred to one whose 95% interval lies wholly below its own, or to a broken one, and a mended draft to the one that was refused.",
+    kto: "One of Creator's replies a row, labelled true if the change was helpful or adopted, and false if it was harmful, broken or declined, or the reply had to be mended.",
+    atif: 'One document a line: a run of Creator, with its patch, feedback, effect and verdict in `extra.episode`.',
   },
 }
 
@@ -46,11 +47,17 @@ const counted = <Key extends string>(
     return number ? [[number, meaning]] : []
   })
 
+const LABELS = paragraphs([
+  '## How the labels were made',
+  "In a campaign, an episode is labelled by what was measured of its change, and not by its verdict. The effect is estimated from the pairs of rollouts that the search went by. No sealed task confirms it, and of many changes that do nothing, a few get a label by chance. Tokens are priced by the campaign's `--tokens-per-point`.",
+  table(['finding', 'meaning'], Object.entries(FINDINGS), 'markdown'),
+  "Outside a campaign, the label is a person's last review: adopted or declined.",
+])
+
 const FOR_PAIRS = {
   rollouts:
     'A campaign gets one reply to each request, so pairs come from `theseus eval --split dev --trials 4`.',
-  creator:
-    'Pairs need a candidate that is kept after another is reverted, or one that is invalid or mended.',
+  creator: 'Pairs need a helpful change beside a clearly worse one, or a draft that was mended.',
 }
 
 /** Undefined unless the export has no row. */
@@ -78,10 +85,10 @@ export function summary(done: Export): string {
 }
 
 export function card(done: Export): string {
-  const { format, kind, files, rows, splitting, verdicts, sources } = done
+  const { format, kind, files, rows, splitting, outcomes, sources } = done
   const method = format.replace(/.*-/, '') as keyof (typeof CONTENTS)[Kind]
   const sides = (['train', 'validation'] as const).filter((side) => rows[side] > 0)
-  const byVerdict = Object.entries(Arr.groupBy([...verdicts.values()], String))
+  const byOutcome = Object.entries(Arr.groupBy([...outcomes.values()], String))
   const section = (title: string, head: string[], body: (string | number)[][]): string | false =>
     body.length > 0 && `## ${title}\n\n${table(head, body, 'markdown')}`
   const caveats = counted(done.caveats, CAVEATS).map(
@@ -106,9 +113,10 @@ export function card(done: Export): string {
     `The split is by ${splitting.by}: each goes to validation with a chance of ${splitting.share}, on seed ${splitting.seed}. If that leaves nothing to train on, all rows are for training.`,
     section(
       'Runs in the rows',
-      ['verdict', 'runs'],
-      byVerdict.map(([verdict, runs]) => [verdict, runs.length]),
+      ['outcome', 'runs'],
+      byOutcome.map(([outcome, runs]) => [outcome, runs.length]),
     ),
+    kind === 'creator' && LABELS,
     section('Runs left out', ['runs', 'why'], counted(done.excluded, EXCLUSIONS)),
     section(
       'Provenance',

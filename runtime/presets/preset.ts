@@ -1,7 +1,12 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { digest } from '../../trajectories/base/random.ts'
-import { Config, type Preset, PresetEntry } from '../../trajectories/log/preset.ts'
+import {
+  Config,
+  essence,
+  fingerprint,
+  type Preset,
+  PresetEntry,
+} from '../../trajectories/log/preset.ts'
 
 export const PRESET_VERSION = 1
 
@@ -25,28 +30,9 @@ export const Patch = z.record(
 )
 export type Patch = z.infer<typeof Patch>
 
-export { type Preset, PresetEntry }
+export { essence, fingerprint, type Preset, PresetEntry }
 
 export const hashOf = (source: string): string => createHash('sha256').update(source).digest('hex')
-
-/** A preset is never changed in place, and a campaign asks for its fingerprint at every rollout. */
-const fingerprints = new WeakMap<Preset['plugins'], string>()
-
-/** Equal for presets that differ only in their name, or in where their files lie. */
-export function fingerprint({ plugins }: Preset): string {
-  const print =
-    fingerprints.get(plugins) ??
-    digest(Object.entries(plugins).map(([id, entry]) => [id, essence(entry)])).slice(0, 12)
-  fingerprints.set(plugins, print)
-  return print
-}
-
-/** All of an entry that bears on what it does. */
-export const essence = ({ source, use, config = {}, trusted = false }: PresetEntry): unknown => [
-  source ?? use,
-  config,
-  trusted,
-]
 
 export const isFile = (use: string): boolean => /[/.]/.test(use)
 

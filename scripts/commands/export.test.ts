@@ -23,7 +23,7 @@ import { tasksOf } from '../fixtures/evolve.fixture.ts'
 const exporting = (cwd, format, more = [], env = {}) =>
   theseus(['export', '--format', format, '--out', 'data.jsonl', '--json', ...more], { cwd, env })
 
-test("a campaign's rows hold the requests that the server got, and Creator's hold its verdicts", async () => {
+test("a campaign's rows hold the requests that the server got, and Creator's hold its effects", async () => {
   const choices = ['nonsense', 'require-change', 'run-code-blocks']
   const server = await modelServer(({ messages, response_format }) => {
     if (response_format) {
@@ -34,9 +34,8 @@ test("a campaign's rows hold the requests that the server got, and Creator's hol
     if (messages[1].content === 'dev task 0') return calls('bash', { command: 'touch done' })
     return says('```sh\ntouch done\n```')
   })
-  const cwd = folderWith({ 'tasks.jsonl': jsonl(tasksOf({ dev: 3, gate: 10, test: 1 })) })
-  const evolve =
-    'evolve --suite tasks.jsonl --candidates 2 --gate-entries 2 --design gate --json'.split(' ')
+  const cwd = folderWith({ 'tasks.jsonl': jsonl(tasksOf({ dev: 3, gate: 3, test: 8 })) })
+  const evolve = 'evolve --suite tasks.jsonl --candidates 2 --creator chooser --json'.split(' ')
   const { json: campaign } = await theseus(evolve, { cwd, env: server.env })
   expect(campaign.candidates.map(({ verdict }) => verdict)).toEqual(['reverted', 'kept'])
   const home = join(cwd, '.theseus')

@@ -8,7 +8,7 @@ import { appendPatterns, loadLibrary, matcher } from '../../evolver/triage/patro
 import { patrolRuns } from '../../evolver/triage/patrol/patrol.ts'
 import { loadPreset } from '../../runtime/presets/files.ts'
 import { mutated } from '../../runtime/presets/rights.ts'
-import { rolloutFinished } from '../../trajectories/journal/events.fixture.ts'
+import { NIGHT_ENDED, rolloutFinished } from '../../trajectories/journal/events.fixture.ts'
 import { startTrajectory } from '../../trajectories/log/writer.ts'
 import { startJournal } from '../../trajectories/sql/home.fixture.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
@@ -93,7 +93,7 @@ test('a campaign has a round for each incumbent, and its test stays sealed until
   }
   rollout('a', 'dev', seed)
   rollout('b', 'gate', seed, 'gate words')
-  log({ type: 'candidate/judged', candidate: { id: 'c1', title: '', verdict: 'kept', reason: '' } })
+  log({ type: 'candidate/adopted', candidate: 'c1', isLarge: false })
   rollout('c', 'dev', mutated(seed, plugins))
   rollout('d', 'test', seed, 'sealed words')
   writeRun(home, 'e', { parent: { id: 'd', relation: 'subagent' }, reason: 'sealed words' })
@@ -117,7 +117,7 @@ test('a campaign has a round for each incumbent, and its test stays sealed until
   const trace = () => theseus(['trace', 'e', '--home', home], {})
   expect((await trace()).stderr).toContain('stays sealed')
 
-  log({ type: 'campaign/finished', test: null })
+  NIGHT_ENDED.forEach(log)
   expect((await trace()).status).toBe(0)
   expect((await patrol(home)).runs).toBe(2)
   expect((await patrol(home, { heldOut: true, ids: ['campaign-1'] })).runs).toBe(5)

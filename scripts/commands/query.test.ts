@@ -34,7 +34,7 @@ test('the reports tell of a real campaign, also when two queries build the cache
     'theseus.yaml': 'prices: prices.yaml',
     'prices.yaml': 'scripted: { input: 1000, output: 1000 }',
   })
-  const args = 'evolve --suite tasks.jsonl --candidates 1 --design gate --creator chooser --json'
+  const args = 'evolve --suite tasks.jsonl --candidates 1 --creator chooser --json'
   const campaign = (await theseus(args.split(' '), { cwd, env: server.env })).json
 
   const [spend, verdicts] = await Promise.all(
@@ -48,10 +48,7 @@ test('the reports tell of a real campaign, also when two queries build the cache
   })
   const home = join(cwd, '.theseus')
   expect((await rowsOf(home, 'tools'))[0][0]).toBe('bash')
-  expect((await rowsOf(home, 'hardest-tasks')).map((row) => [row[1], row[4]])).toEqual([
-    ['dev', 0],
-    ['test', 0],
-  ])
+  expect((await rowsOf(home, 'hardest-tasks')).map((row) => [row[1], row[4]])).toEqual([['dev', 0]])
 })
 
 test('a file gets every row in each format, and a table is cut with a note', async () => {

@@ -1,12 +1,12 @@
 /** For tests and benchmarks: whole events, of which the caller gives what matters to it. */
-import { type EventOf, JOURNAL_VERSION as version } from './events.ts'
+import { type EventOf, type JournalEvent, JOURNAL_VERSION as version } from './events.ts'
 import type { CampaignPlan } from './plans.ts'
-import type { FinishedRun, Rollout } from './results.ts'
+import type { FinishedRun, MutationEffect, Rollout } from './results.ts'
 
 export const USAGE = { inputTokens: 1000, cachedTokens: 400, outputTokens: 100 }
 
 const PLAN = {
-  ...{ model: 'm', source: {}, seed: 1, trials: 1, budget: {}, givenLimits: {} },
+  ...{ model: 'm', source: {}, seed: 1, budget: {}, givenLimits: {} },
   suite: { name: 's', hash: 'hash', scope: '' },
   network: { setup: false, tasks: false },
   limits: {
@@ -18,7 +18,7 @@ const PLAN = {
 export const evalPlanned = (id: string): EventOf<'eval/planned'> => ({
   type: 'eval/planned',
   version,
-  plan: { ...PLAN, id, presets: [], tasks: [], retries: 0 },
+  plan: { ...PLAN, id, presets: [], tasks: [], trials: 1, retries: 0 },
 })
 
 export const campaignPlanned = (
@@ -29,12 +29,11 @@ export const campaignPlanned = (
   version,
   plan: {
     ...PLAN,
-    ...{ id, preset: { name: 'p', plugins: {} }, proposer: { kind: 'catalogue' }, design: 'gate' },
-    ...{ candidates: 1, race: 1, gateEntries: 1, autonomy: 'auto', pinned: [], evidence: [] },
-    ...{ margin: 0, tokensPerPoint: 0, isGrouped: false, needed: 20, detectableGain: null },
+    ...{ id, preset: { name: 'p', plugins: {} }, proposer: { kind: 'catalogue' } },
+    ...{ autonomy: 'auto', pinned: [], evidence: [], margin: 0.05, tokensPerPoint: 0.2, looks: 0 },
     rights: { changes: [], frozen: [] },
     refused: [],
-    earlierUse: { gate: [], test: [] },
+    earlierUse: { test: [] },
     tasks: { dev: [], gate: [], test: [] },
     ...more,
   },
@@ -56,4 +55,21 @@ export const rolloutFinished = (
     ...{ task: 't', taskHash: 'hash', unit: 't', split: 'dev', trial: 1 },
     ...{ outcome, reward: Number(outcome === 'passed'), ...more },
   },
+})
+
+/** The last events of a night that found nothing. */
+export const NIGHT_ENDED: JournalEvent[] = [
+  { type: 'search/ended', ending: 'budget' },
+  { type: 'challenger/chosen', challenger: null },
+  { type: 'campaign/finished' },
+]
+
+/** Its interval reaches `error` to either side. */
+export const effectOf = (
+  gain: number,
+  error: number,
+  more: Partial<MutationEffect> = {},
+): MutationEffect => ({
+  ...{ gain, interval: [gain - error, gain + error], tokens: 0, tokensInterval: [0, 0] },
+  ...{ pairs: 1, wins: 0, losses: 0, ...more },
 })

@@ -62,7 +62,8 @@ export const JournalEvent = z.discriminatedUnion('type', [
   event('campaign/continued', { version, plan: CampaignPlan }),
   event('campaign/priced', { forecast: Forecast }),
   event('campaign/paused', { reason: text }),
-  event('campaign/resumed', { budget: Budget }),
+  /** `version` is that of the lines from here on. Version 1 did not say. */
+  event('campaign/resumed', { version: version.optional(), budget: Budget }),
   event('incumbent/diagnosed', { parts: Parts, preset: Preset, diagnosis: Diagnosis }),
   /** It has no more for this diagnosis. */
   event('proposer/exhausted', {}),

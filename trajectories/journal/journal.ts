@@ -13,7 +13,6 @@ import { isCampaign, journalPath } from '../store/home.ts'
 import { JOURNAL_VERSION, JournalEvent } from './events.ts'
 import { GapFinder } from './gaps.ts'
 import { migrated } from './migrations.ts'
-import type { CampaignPlan, EvalPlan } from './plans.ts'
 
 /** Appends to a journal, new or old. Of each event it stores what the schema declares. */
 export function journalWriter(home: string, id: string): (event: JournalEvent) => void {
@@ -61,9 +60,3 @@ class JournalReader {
 }
 
 export const readJournal = (home: string, id: string): JournalReader => new JournalReader(home, id)
-
-/** Reads no more than the start of the journal. */
-export function readPlan(home: string, id: string): EvalPlan | CampaignPlan | undefined {
-  const [first] = readJournal(home, id)
-  return first && 'plan' in first ? first.plan : undefined
-}

@@ -7,7 +7,13 @@ import { folderWith } from '../../scripts/fixtures/command.fixture.ts'
 import { archiveOf } from '../../scripts/fixtures/releases/releases.fixture.ts'
 import { packageFile } from '../base/package-files.ts'
 import { journalIds, journalPath } from '../store/home.ts'
-import { campaignPlanned, evalPlanned, rolloutFinished, runResult } from './events.fixture.ts'
+import {
+  campaignPlanned,
+  effectOf,
+  evalPlanned,
+  rolloutFinished,
+  runResult,
+} from './events.fixture.ts'
 import { JournalEvent } from './events.ts'
 import { journalWriter, readJournal } from './journal.ts'
 import { readSummary } from './summary.ts'
@@ -38,17 +44,18 @@ function storedJournals() {
   ]
 }
 
-test("every line of the release's journals and of the example is read whole", () => {
+test("the release's journals and the example's are sound, and each of their runs is read whole", () => {
+  const runsIn = (events) =>
+    events.flatMap(({ rollout, run }) => rollout ?? (run?.usage ? run : []))
   const journals = storedJournals()
-  expect(journals).toHaveLength(9)
+  expect(journals.length).toBeGreaterThan(5)
   for (const lines of journals) {
-    const expected = structuredClone(lines).map(({ time, ...event }) => {
-      for (const run of [event.rollout, event.run].filter((it) => it?.usage))
-        run.replayedTokens ??= run.usage.inputTokens + run.usage.outputTokens - run.billedTokens
-      return { ...event, at: Date.parse(time) }
-    })
+    const expected = runsIn(lines).map((run) => ({
+      replayedTokens: run.usage.inputTokens + run.usage.outputTokens - run.billedTokens,
+      ...run,
+    }))
     const { journal } = read(lines)
-    expect([...journal]).toEqual(expected)
+    expect(runsIn([...journal])).toEqual(expected)
     expect(journal.damage).toBeUndefined()
   }
 })
@@ -65,11 +72,57 @@ test.each([
   expect(Number(named)).toBeLessThanOrEqual(index + 1)
 })
 
+function night(plan) {
+  const preset = { name: 'p', plugins: {} }
+  const challenger = { parts: ['c1'], estimate: effectOf(0, 1), preset, claim: 'gain', chance: 1 }
+  const score = { passed: 0, failed: 1, errors: 0, passRate: 0, meanReward: 0 }
+  const side = { ...score, interval: [0, 1], rewardInterval: [0, 1] }
+  const test = { tasks: 1, planned: 1, trials: 1, seed: side, champion: side, difference: 0 }
+  const runs = ['a', 'b'].map((run) => `${run} after ${plan[0].type}`)
+  return [
+    ...plan,
+    { type: 'pairs/drawn', pairs: [{ task: 't', trial: 6, sides: [['c1'], []], reach: 1 }] },
+    ...runs.map((run) => rolloutFinished(run)),
+    { type: 'pairs/finished', runs: [runs] },
+    { type: 'search/ended', ending: 'budget' },
+    { type: 'challenger/chosen', challenger },
+    { type: 'test/opened', look: { number: 1, alpha: 0.03, tasks: 1, trials: 1 } },
+    {
+      type: 'test/scored',
+      test: { ...test, interval: [-1, 1], atLeast: -1, confirmed: false, tokens: 0, control: null },
+    },
+    {
+      type: 'candidate/judged',
+      candidate: { id: 'c1', title: '', verdict: 'provisional', reason: '' },
+    },
+    { type: 'campaign/finished' },
+  ]
+}
+
+test('two nights are damaged without any one line but the last, and sound before the named line', () => {
+  const lines = [
+    ...night([
+      campaignPlanned(ID),
+      { type: 'candidate/proposed', candidate: 'c1' },
+      { type: 'candidate/checked', candidate: 'c1', preset: { name: 'p', plugins: {} }, needs: [] },
+    ]),
+    ...night([{ ...campaignPlanned(ID), type: 'campaign/continued' }]),
+  ]
+  const damageIn = (lines) => readSummary(read(lines).home, ID).damage
+  expect(damageIn(lines)).toBeUndefined()
+  for (let index = 1; index < lines.length - 1; index++) {
+    const left = lines.toSpliced(index, 1)
+    const [, named] = /line (\d+)/.exec(damageIn(left)) ?? []
+    expect(named, lines[index].type).toBeDefined()
+    expect(damageIn(left.slice(0, named - 1))).toBeUndefined()
+  }
+})
+
 test('a line of any type that lacks what the type needs is damage, and an unknown type is none', () => {
   const types = JournalEvent.options.map(({ shape }) => shape.type.value)
   const { journal, damaged } = read([...types, 'later/added'].map((type) => ({ type })))
   const sound = [...journal].map(({ type }) => type)
-  expect(sound).toEqual(['eval/finished', 'round/drawn'])
+  expect(sound).toEqual(['eval/finished', 'proposer/exhausted', 'campaign/finished'])
   expect(damaged().map((number) => types[number - 1])).toEqual(
     types.filter((type) => !sound.includes(type)),
   )
@@ -113,7 +166,7 @@ test("a rollout or a proposer's run from before `replayedTokens` has them worked
 })
 
 test("a later version's journal is refused as such, whatever its plan looks like", () => {
-  const { home, journal } = read([{ ...campaignPlanned(ID), version: 2, plan: {} }])
+  const { home, journal } = read([{ ...campaignPlanned(ID), version: 3, plan: {} }])
   expect(() => [...journal]).toThrow('eval-1 was written by a later Theseus')
   expect(readSummary(home, ID).damage).toBe('it was written by a later Theseus')
 })

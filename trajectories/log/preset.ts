@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { digest } from '../base/random.ts'
 
 export const Config = z.record(z.string(), z.unknown())
 
@@ -18,3 +19,22 @@ export type PresetEntry = z.infer<typeof PresetEntry>
 /** A whole harness, with all that it inherits and all its files in hand. */
 export const Preset = z.object({ name: z.string(), plugins: z.record(z.string(), PresetEntry) })
 export type Preset = z.infer<typeof Preset>
+
+/** A preset is never changed in place, and a campaign asks for its fingerprint at every rollout. */
+const fingerprints = new WeakMap<Preset['plugins'], string>()
+
+/** Equal for presets that differ only in their name, or in where their files lie. */
+export function fingerprint({ plugins }: Preset): string {
+  const print =
+    fingerprints.get(plugins) ??
+    digest(Object.entries(plugins).map(([id, entry]) => [id, essence(entry)])).slice(0, 12)
+  fingerprints.set(plugins, print)
+  return print
+}
+
+/** All of an entry that bears on what it does. */
+export const essence = ({ source, use, config = {}, trusted = false }: PresetEntry): unknown => [
+  source ?? use,
+  config,
+  trusted,
+]

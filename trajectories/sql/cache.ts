@@ -5,8 +5,10 @@
 import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
+import { Array as Arr } from 'effect'
 import { z } from 'zod'
 import { parseJson } from '../log/exchange.ts'
+import { isCampaign } from '../store/home.ts'
 import { sealedAmong } from '../store/run-index.ts'
 import { type Part, planBatches, type Source } from './batches.ts'
 import { type Database, parquetScan, withDuckDB } from './duckdb.ts'
@@ -82,11 +84,14 @@ export async function refresh(
 /** A sealed run is not even read. The journal that seals it is watched, so its end is noticed. */
 function unsealed(home: string, held: Part[]): Source[] {
   const sources = allSources(home)
-  const known = new Map(
-    held.flatMap((part) => part.sources.map(({ file, stamp }) => [file, stamp])),
+  const known = new Map(held.flatMap((part) => part.sources.map((one) => [one.file, one])))
+  const isFresh = ({ file, stamp }: Source): boolean => known.get(file)?.stamp !== stamp
+  const [runs, journals] = Arr.partition(sources, isJournal)
+  // A further night seals again what the last one opened.
+  const isTakenUp = journals.some(
+    (one) => isCampaign(idOf(one)) && known.get(one.file)?.finished && isFresh(one),
   )
-  const fresh = sources.filter((one) => !isJournal(one) && known.get(one.file) !== one.stamp)
-  const sealed = sealedAmong(home, fresh.map(idOf))
+  const sealed = sealedAmong(home, (isTakenUp ? runs : runs.filter(isFresh)).map(idOf))
   return sources.filter((source) => !sealed.has(idOf(source)))
 }
 

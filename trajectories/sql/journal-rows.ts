@@ -1,5 +1,6 @@
-/** A journal as rows of `rollouts` and `candidates`. */
-import type { JournalSummary, Proposed, Scored } from '../journal/summary.ts'
+/** A journal as rows of `rollouts`, `candidates` and `pairs`. */
+import { Array as Arr } from 'effect'
+import type { JournalSummary, Proposed, Scored, Weighed } from '../journal/summary.ts'
 import { tokenColumns } from './run-rows.ts'
 import type { FileRows, Row } from './views.ts'
 
@@ -7,8 +8,14 @@ export function journalRows({ id: journal, isOpen, plan, ...summary }: JournalSu
   const rollouts = rolloutRows(summary.rollouts)
     .filter(({ split }) => !isOpen || split !== 'test')
     .map((row) => ({ ...row, journal, model: plan?.model, suite: plan?.suite.name }))
-  const candidates = summary.candidates.map((one) => ({ ...candidateRow(one), journal }))
-  return { rows: { rollouts, candidates }, finished: !isOpen, problem: summary.damage }
+  const pairs = summary.pairs.map((pair) => ({ ...pairRow(pair), journal }))
+  const gateUnits = gateUnitsIn(pairs)
+  const candidates = summary.candidates.map((one) => ({
+    ...candidateRow(one),
+    journal,
+    gate_units: gateUnits.get(one.id)?.size,
+  }))
+  return { rows: { rollouts, candidates, pairs }, finished: !isOpen, problem: summary.damage }
 }
 
 function rolloutRows(rollouts: Scored[]): Row<'rollouts'>[] {
@@ -32,18 +39,46 @@ function rolloutRows(rollouts: Scored[]): Row<'rollouts'>[] {
 }
 
 function candidateRow(proposed: Proposed): Row<'candidates'> {
-  const { id, incumbent, parent, mutation, run, at, gate, reviews, ruling } = proposed
+  const { id, night, incumbent, needs, mutation, run, at, effect, reviews, ruling } = proposed
   return {
     ...mutation,
     ...ruling,
+    ...effect,
     candidate: id,
+    night,
     incumbent,
-    parent,
+    needs,
+    parent: needs?.at(-1),
     plugins: mutation && Object.keys(mutation.plugins),
     creator_run: run?.id,
     proposed: at,
-    gate_units: gate?.units,
-    e_value: gate?.e,
+    gain_low: effect?.interval[0],
+    gain_high: effect?.interval[1],
+    tokens_low: effect?.tokensInterval[0],
+    tokens_high: effect?.tokensInterval[1],
     comments: reviews.flatMap(({ comment }) => comment || []),
   }
+}
+
+const pairRow = ({ sides: [partsA, partsB], rollouts: [a, b] }: Weighed): Row<'pairs'> => ({
+  night: b.night,
+  task: b.task,
+  unit: b.unit,
+  split: b.split,
+  shared: Arr.intersection(partsA, partsB),
+  only_a: Arr.difference(partsA, partsB),
+  only_b: Arr.difference(partsB, partsA),
+  run_a: a.id,
+  run_b: b.id,
+  reward_a: a.reward,
+  reward_b: b.reward,
+})
+
+/** By candidate. */
+function gateUnitsIn(pairs: Row<'pairs'>[]): Map<string, Set<unknown>> {
+  const units = new Map<string, Set<unknown>>()
+  for (const { only_a, only_b, unit } of pairs.filter(({ split }) => split === 'gate'))
+    for (const id of [...(only_a ?? []), ...(only_b ?? [])])
+      units.set(id, (units.get(id) ?? new Set()).add(unit))
+  return units
 }

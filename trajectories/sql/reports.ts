@@ -1,13 +1,15 @@
 /** The named reports. */
 export const REPORTS: Record<string, { about: string; sql: string }> = {
   spend: {
-    about: 'Runs, tokens and dollars by model and preset',
+    about:
+      "Runs, tokens and dollars by model and preset. A campaign's stacks of mutations are one preset",
     sql: `
-      SELECT model, preset, count(*) AS runs, sum(input_tokens) AS input_tokens,
+      SELECT model, regexp_replace(preset, ' [(]c[0-9]+([+]c[0-9]+)+[)]$', ' (stacks)') AS preset,
+        count(*) AS runs, sum(input_tokens) AS input_tokens,
         round(sum(cached_tokens) / nullif(sum(input_tokens), 0), 3) AS cached_share,
         sum(output_tokens) AS output_tokens, sum(replayed_tokens) AS replayed_tokens,
         round(sum(usd), 4) AS usd
-      FROM runs GROUP BY model, preset ORDER BY usd DESC, input_tokens DESC, model, preset`,
+      FROM runs GROUP BY 1, 2 ORDER BY usd DESC, input_tokens DESC, 1, 2`,
   },
   tools: {
     about: "Each tool's calls, error rate and time",
@@ -38,5 +40,13 @@ export const REPORTS: Record<string, { about: string; sql: string }> = {
     sql: `
       SELECT journal, candidate, title, verdict, reason
       FROM candidates ORDER BY journal DESC, proposed, candidate`,
+  },
+  effects: {
+    about: "Each weighed mutation's effect in points and on tokens, the best of a campaign first",
+    sql: `
+      SELECT journal, candidate, title, round(100 * gain, 1) AS points,
+        round(100 * gain_low, 1) AS low, round(100 * gain_high, 1) AS high,
+        round(100 * tokens) AS tokens_percent, pairs, verdict
+      FROM candidates WHERE gain NOTNULL ORDER BY journal DESC, gain DESC, proposed`,
   },
 }

@@ -2,7 +2,13 @@ import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { folderWith } from '../../scripts/fixtures/command.fixture.ts'
 import { packageFile } from '../base/package-files.ts'
-import { rolloutFinished, USAGE } from '../journal/events.fixture.ts'
+import {
+  campaignPlanned,
+  effectOf,
+  NIGHT_ENDED,
+  rolloutFinished,
+  USAGE,
+} from '../journal/events.fixture.ts'
 import { finishedRun, rowsOf, startJournal, startRun } from './home.fixture.ts'
 import { REPORTS } from './reports.ts'
 import { columnsOf, shownType, VIEW_NAMES, VIEWS } from './views.ts'
@@ -100,7 +106,7 @@ test('the last attempt of a rollout counts, and all of them are paid for', async
   ])
 })
 
-test("a campaign's test, with runs under way and subagents, is sealed until it finishes", async () => {
+test("a campaign's test, with runs under way and subagents, is sealed during each of its nights", async () => {
   const home = folderWith()
   const task = { id: 't', split: 'test', trial: 1 }
   const campaign = startJournal(home, 'campaign-1')
@@ -118,9 +124,57 @@ test("a campaign's test, with runs under way and subagents, is sealed until it f
   expect(await rowsOf(home, `SELECT ${lists}`)).toEqual([[['dev', 'of-eval'], ['of-eval'], null]])
   const cached = `SELECT DISTINCT run FROM read_parquet('${home}/cache/sql/*/*.parquet', union_by_name = true)`
   expect(await rowsOf(home, `${cached} ORDER BY 1`)).toEqual([['dev'], ['of-eval']])
-  campaign({ type: 'campaign/finished', test: null })
-  expect(await rowsOf(home, `SELECT ${lists}`)).toEqual([
-    [['child', 'dev', 'of-eval', 'scored', 'under-way'], ['of-eval', 'scored'], ['child']],
+  const all = [['child', 'dev', 'of-eval', 'scored', 'under-way'], ['of-eval', 'scored'], ['child']]
+  NIGHT_ENDED.forEach(campaign)
+  expect(await rowsOf(home, `SELECT ${lists}`)).toEqual([all])
+  campaign({ ...campaignPlanned('campaign-1'), type: 'campaign/continued' })
+  expect(await rowsOf(home, `SELECT ${lists}`)).toEqual([[['dev', 'of-eval'], ['of-eval'], null]])
+  NIGHT_ENDED.forEach(campaign)
+  expect(await rowsOf(home, `SELECT ${lists}`)).toEqual([all])
+})
+
+test("a mutation's latest effect and verdict are there, with the pairs that weighed it", async () => {
+  const home = folderWith()
+  const append = startJournal(home, 'campaign-1')
+  const judge = (verdict) =>
+    append({ type: 'candidate/judged', candidate: { id: 'c2', title: 'B', verdict, reason: '' } })
+  const weigh = (night, sides, effect) => {
+    const runs = [`a${night}`, `b${night}`]
+    append({ type: 'pairs/drawn', pairs: [{ task: 't', trial: night, sides, reach: 1 }] })
+    append(rolloutFinished(runs[0], { split: 'gate' }))
+    append(rolloutFinished(runs[1], { split: 'gate', outcome: 'failed' }))
+    append({ type: 'pairs/finished', runs: [runs] })
+    append({ type: 'effects/estimated', effects: { c2: effect } })
+  }
+  append({ type: 'candidate/proposed', candidate: 'c2' })
+  weigh(1, [['c2'], ['c3']], effectOf(0.01, 0.1))
+  const [ended, chosen, finished] = NIGHT_ENDED
+  for (const event of [ended, chosen]) append(event)
+  judge('inconclusive')
+  append(finished)
+  append({ ...campaignPlanned('campaign-1'), type: 'campaign/continued' })
+  weigh(2, [['c1'], ['c1', 'c2']], effectOf(-0.25, 0.125, { pairs: 2 }))
+  judge('reverted')
+
+  expect(await rowsOf(home, 'effects')).toEqual([
+    ['campaign-1', 'c2', 'B', -25, -37.5, -12.5, 0, 2, 'reverted'],
+  ])
+  expect(await rowsOf(home, 'SELECT night, gate_units FROM candidates')).toEqual([[1, 1]])
+  const columns = 'night, shared, only_a, only_b, run_a, reward_a - reward_b'
+  expect(await rowsOf(home, `SELECT ${columns} FROM pairs ORDER BY 1`)).toEqual([
+    [1, [], ['c2'], ['c3'], 'a1', 1],
+    [2, ['c1'], [], ['c2'], 'a2', 1],
+  ])
+})
+
+test('the report on spend has one row for all stacks of mutations', async () => {
+  const home = folderWith()
+  for (const [n, preset] of ['p', 'p (c1)', 'p (c1+c2)', 'p (c2+c3+c10)'].entries())
+    finishedRun(home, `run-${n}`, { preset })
+  expect((await rowsOf(home, 'spend')).map(([, preset, runs]) => [preset, runs])).toEqual([
+    ['p', 1],
+    ['p (c1)', 1],
+    ['p (stacks)', 2],
   ])
 })
 

@@ -8,7 +8,7 @@ import { journalIds, trajectoryPath } from './home.ts'
 
 interface Listing {
   summary: JournalSummary
-  /** The candidate that was the incumbent when the run was made, or `seed`. */
+  /** The candidate that had last been adopted or kept when the run was made, or `seed`. */
   incumbent: string
   rollout?: Scored
 }
@@ -17,7 +17,7 @@ export interface Place extends Partial<Listing> {
   /** The run's header, and then those of the runs that it came of. Empty if it has none. */
   ancestry: Timed<RunHeader>[]
   split?: string
-  /** Whether it would give away the test of an unfinished campaign. */
+  /** Whether it would give away the test of a campaign whose night is unfinished. */
   isSealed: boolean
 }
 
