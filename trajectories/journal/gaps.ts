@@ -94,6 +94,7 @@ class CampaignGaps {
 
   private inPairs(event: JournalEvent): string | undefined {
     if (event.type === 'rollout/finished') this.runs.add(event.rollout.id)
+    if (event.type === 'challenger/chosen' && this.isWeighing) return 'the end of a round'
     if (event.type !== 'pairs/drawn' && event.type !== 'pairs/finished') return undefined
     this.isWeighing = !this.isWeighing
     if (event.type === 'pairs/drawn') return this.isWeighing ? undefined : 'the end of a round'
