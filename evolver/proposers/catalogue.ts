@@ -192,4 +192,31 @@ export const CATALOGUE: Remedy[] = [
     treats: ['wrong-result'],
     needsTools: true,
   },
+  {
+    name: 'skill',
+    title: 'Add a skill',
+    summary: 'you write a method, which the agent loads when a task calls for it',
+    asks: ['description', 'text'],
+    question:
+      'As "description", say for which tasks the agent should load it. As "text", write the steps.',
+    treats: ['wrong-result'],
+    needsTools: true,
+  },
 ]
+
+/** Tools that the shell can stand in for. */
+const SPARE_TOOLS = ['subagent', 'plan', 'goal', 'glob', 'grep', 'editor', 'edit', 'write']
+/** Like `hooks` and `skills`, these serve in real work, and a suite may never show what they are worth. */
+const FOR_REAL_WORK = ['compaction', 'memory']
+
+/** Each part costs tokens, and so must earn its place. */
+export const REMOVALS: Remedy[] = [
+  ...SPARE_TOOLS,
+  ...CATALOGUE.flatMap(({ name, isLoop }) => (isLoop || FOR_REAL_WORK.includes(name) ? [] : name)),
+].map((plugin) => ({
+  name: `drop-${plugin}`,
+  title: `Remove ${plugin}`,
+  summary: `the agent goes without ${plugin}, and may save tokens`,
+  treats: [],
+  removes: plugin,
+}))

@@ -1,15 +1,21 @@
-/** The proposers, by what a plan says of them. */
+/** The proposers, by what a plan says of them. The library is asked first, and then the others in turn. */
 
-import { Context, Effect, Layer } from 'effect'
+import { Context, Effect, Layer, Record } from 'effect'
 import { isCreator } from '../../runtime/host/lab/index.ts'
 import { Workbench } from '../../runtime/workbench.ts'
 import type { ProposerChoice } from '../../trajectories/journal/plans.ts'
 
+import type { Source } from '../../trajectories/journal/results.ts'
+import { fromCaller } from './caller.ts'
+import { entryUsing } from './catalogue.ts'
 import { type CommandAccess, command } from './command.ts'
 import { chooser, creator } from './creator.ts'
+import { fromLibrary } from './library.ts'
 import { fromCatalogue } from './offers.ts'
+import { inTurn } from './payoffs.ts'
 import { type Propose, Proposer } from './proposer.ts'
 import type { ProposerServices } from './proposer-run.ts'
+import { rewriter } from './rewriter.ts'
 
 export interface ProposerOptions {
   /** With Creator's model, where that is not the solver's. */
@@ -26,22 +32,49 @@ export const proposerLayer = (
     Proposer,
     Effect.map(Effect.context<ProposerServices>(), (solvers) => {
       const own = creatorWorkbench ? Context.add(solvers, Workbench, creatorWorkbench) : solvers
-      const propose = proposerFor(choice, commandAccess)
+      const proposers = proposersFor(choice, commandAccess)
+      const library = choice.kind === 'person' ? undefined : fromLibrary()
+      const propose: Propose<ProposerServices> = (request) =>
+        Effect.gen(function* () {
+          const sources = Record.keys(proposers as Required<Proposers>)
+          for (const source of ['library' as const, ...inTurn(sources, request)]) {
+            const proposed = yield* { library, ...proposers }[source]?.(request) ?? Effect.void
+            if (proposed) return { ...proposed, source }
+          }
+          return undefined
+        })
       return { propose: (request) => Effect.provide(propose(request), own) }
     }),
   )
 
-function proposerFor(choice: ProposerChoice, access?: CommandAccess): Propose<ProposerServices> {
+type Proposers = Partial<Record<Source, Propose<ProposerServices>>>
+
+function proposersFor(choice: ProposerChoice, access?: CommandAccess): Proposers {
   switch (choice.kind) {
     case 'creator': {
       const { preset, fallback } = choice
-      return isCreator(preset) ? creator(preset, fallback && chooser(fallback)) : chooser(preset)
+      if (entryUsing(preset, 'rewrite-text')) return { rewriter: rewriter(preset) }
+      const partner = choice.rewriter && { rewriter: rewriter(choice.rewriter) }
+      // The chooser has the catalogue for its menu.
+      if (!isCreator(preset)) return { creator: chooser(preset), ...partner }
+      return {
+        creator: onFailures(creator(preset, fallback && chooser(fallback))),
+        ...(partner && { ...partner, catalogue: fromCatalogue }),
+      }
     }
     case 'catalogue':
-      return fromCatalogue
+      return { catalogue: fromCatalogue }
     case 'command':
-      return command(choice.command, access as CommandAccess)
+      return { user: onFailures(command(choice.command, access as CommandAccess)) }
+    case 'function':
+      return { user: fromCaller }
     case 'person':
-      return () => Effect.succeed({ mutation: choice.mutation })
+      return { user: () => Effect.succeed({ mutation: choice.mutation }) }
   }
 }
+
+/** For one that is dear to ask, and never says that it has run out. */
+const onFailures =
+  (propose: Propose<ProposerServices>): Propose<ProposerServices> =>
+  (request) =>
+    request.diagnosis.failed > 0 ? propose(request) : Effect.succeed(undefined)

@@ -1,11 +1,15 @@
 /** Creator as the proposer, unattended. */
 
 import { Effect } from 'effect'
+import { z } from 'zod'
 import { Scheduler } from '../../evals/scheduler/scheduler.ts'
 import type { Preset } from '../../runtime/presets/preset.ts'
 import type { Trials } from '../../runtime/services/trials.ts'
 import { Workbench } from '../../runtime/workbench.ts'
 import type { Mutation } from '../../trajectories/journal/plans.ts'
+import { argumentsOf } from '../../trajectories/log/exchange.ts'
+import { readTrajectory } from '../../trajectories/log/trajectory.ts'
+import { trajectoryPath } from '../../trajectories/store/home.ts'
 import { evidenceFiles, glance } from './evidence.ts'
 import { offers, toMutation } from './offers.ts'
 import type { Propose } from './proposer.ts'
@@ -13,19 +17,27 @@ import { type ProposerServices, proposedIn, runProposer } from './proposer-run.t
 import { studyFor } from './study.ts'
 
 const STEPS = 200
+/** From one proposal. */
+const LESSONS = 3
+const Lesson = z.string().trim().min(1).max(300)
 
 const REQUEST = `Improve the harness under study. evidence/summary.md tells how it failed on some tasks, and what has been tried. The other files there are its runs: search them.
-Find one failure that recurs, draft one general change for it, try it, and call propose_mutation. The change will be judged on other tasks than these. Taking out what only costs tokens is a change too. Nobody will answer questions.`
+Find one failure that recurs, draft one general change for it, try it, and call propose_mutation. The change will be judged on other tasks than these. Taking out what only costs tokens is a change too.
+If the measured effects of earlier changes teach something that the summary's lessons lack, first keep it with the tool remember: later nights will read it. Nobody will answer questions.`
 
 /**
  * With all its tools. Its workspace holds the evidence, and nothing held out. `fallback` takes over
  * from a model that turns out to call no tools.
  */
-export const creator =
-  (preset: Preset, fallback?: Propose<ProposerServices>): Propose<ProposerServices> =>
-  (request) =>
+export function creator(
+  preset: Preset,
+  fallback?: Propose<ProposerServices>,
+): Propose<ProposerServices> {
+  let hasFallenBack = false
+  return (request) =>
     Effect.gen(function* () {
-      const { home } = yield* Workbench
+      if (fallback && hasFallenBack) return yield* fallback(request)
+      const { home, model, say } = yield* Workbench
       const scheduler = yield* Scheduler
       let mutation: Mutation | undefined
       const study = studyFor(request, home, (proposal) => {
@@ -40,10 +52,22 @@ export const creator =
         steps: STEPS,
         study,
       })
-      if (!fallback || run.tools.length > 0) return proposedIn(run, mutation)
+      if (!fallback || run.tools.length > 0)
+        return { ...proposedIn(run, mutation), lessons: lessonsIn(trajectoryPath(home, run.id)) }
       yield* scheduler.abandon(run.id)
+      hasFallenBack = true
+      say(`${model} called no tool as Creator, so it will choose from the catalogue instead.`)
       return yield* fallback(request)
     })
+}
+
+/** From its log, since the file that `remember` writes is Creator's to replace with a link. */
+const lessonsIn = (log: string): string[] =>
+  readTrajectory(log)
+    .conversation.flatMap(({ toolCalls = [] }) => toolCalls)
+    .filter(({ name }) => name === 'remember')
+    .flatMap((call) => Lesson.safeParse(argumentsOf(call).lesson).data ?? [])
+    .slice(-LESSONS)
 
 /** A small model chooses better among few. */
 const CHOICES = 3

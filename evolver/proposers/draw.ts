@@ -8,8 +8,9 @@ import { affords, spare } from '../campaign/budget.ts'
 import { Campaign, type CampaignWork, Rollouts } from '../campaign/services.ts'
 import { checkInCampaign } from '../search/admission.ts'
 import { titleOf } from '../search/closing.ts'
+import { WIDTH } from '../search/doubt.ts'
 import { describePrediction, describeScreening } from '../search/verdict.ts'
-import type { Candidate, Incumbent } from '../state/record.ts'
+import type { CampaignRecord, Candidate, Incumbent } from '../state/record.ts'
 import { type Precedent, type ProposalRequest, Proposer } from './proposer.ts'
 
 const MOST = { tokens: 1_000_000, seconds: 1800 }
@@ -24,23 +25,32 @@ export const drawProposal: CampaignWork = Effect.gen(function* () {
   if (!affords(campaign)) return yield* new OutOfBudget()
 
   const request = requestOf(campaign, yield* Rollouts)
-  const hasWork = request.diagnosis.failed > 0 || record.plan.proposer.kind === 'person'
-  const [took, proposed] = yield* Effect.timed(
-    hasWork ? propose(request) : Effect.succeed(undefined),
-  )
+  const [took, proposed] = yield* Effect.timed(propose(request))
   if (!proposed) return yield* append({ type: 'proposer/exhausted' })
-  const seconds = Duration.toSeconds(took)
-  yield* append({ type: 'candidate/proposed', candidate: request.id, ...proposed, seconds })
+
+  const { alternatives = [], ...first } = proposed
+  const proposals = [
+    { ...first, seconds: Duration.toSeconds(took) },
+    ...alternatives.map((mutation) => ({ source: first.source, mutation })),
+  ]
+  yield* Effect.forEach(proposals.slice(0, request.room), (proposal) =>
+    Effect.suspend(() =>
+      append({ type: 'candidate/proposed', candidate: nextId(record), ...proposal }),
+    ),
+  ).pipe(Effect.uninterruptible)
 })
+
+const nextId = ({ candidates }: CampaignRecord): string => `c${candidates.length + 1}`
 
 function requestOf(campaign: Campaign['Type'], rollouts: Rollouts['Type']): ProposalRequest {
   const { record, tasks } = campaign
-  const { plan, candidates } = record
+  const { plan, candidates, night } = record
   const { preset, diagnosis } = record.incumbent as Incumbent
-  const id = `c${candidates.length + 1}`
+  const id = nextId(record)
   return {
     id,
     seed: seedFor(plan.seed, 'proposer', id),
+    room: Math.min(WIDTH, (plan.candidates ?? Infinity) - night.candidates.length),
     harness: { ...preset, name: plan.preset.name },
     observed: record.onDev(preset),
     diagnosis,
@@ -60,7 +70,7 @@ function requestOf(campaign: Campaign['Type'], rollouts: Rollouts['Type']): Prop
 }
 
 function precedentOf({ record }: Campaign['Type'], candidate: Candidate): Precedent {
-  const { judged, sides, screening, effect, reviews, mutation } = candidate
+  const { judged, sides, screening, effect, reviews, mutation, source, run } = candidate
   const remarks = [
     mutation?.rationale,
     judged?.verdict === 'invalid' && judged.reason,
@@ -68,16 +78,19 @@ function precedentOf({ record }: Campaign['Type'], candidate: Candidate): Preced
     screening && describePrediction(screening),
     ...reviews.map(({ comment }) => comment && `A reviewer said: ${comment}`),
   ]
-  const isOpen = record.open.includes(candidate)
+  const { preset } = record.incumbent as Incumbent
+  const isRecent = fingerprint(candidate.madeFor) === fingerprint(preset)
   return {
     title: titleOf(candidate),
+    source,
+    plugins: mutation?.plugins,
+    tokens: run?.billedTokens,
     verdict: judged?.verdict,
     effect,
     remarks: remarks.flatMap((remark) => remark || []),
-    isDated:
-      !isOpen &&
-      !!sides &&
-      fingerprint(sides.incumbent) !== fingerprint((record.incumbent as Incumbent).preset),
+    lessons: candidate.lessons ?? [],
+    isRecent,
+    isDated: !isRecent && !!sides && !record.open.includes(candidate),
   }
 }
 

@@ -2,16 +2,20 @@
 import { readFileSync, statSync } from 'node:fs'
 import { mean } from '../../evals/statistics/index.ts'
 import type { Files } from '../../tasks/task.ts'
+import type { Rollout } from '../../trajectories/journal/results.ts'
 import { type Message, totalTokens } from '../../trajectories/log/exchange.ts'
 import { readTrajectory } from '../../trajectories/log/trajectory.ts'
 import { keepEnds, storyOf } from '../../trajectories/log/transcript.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
+import { describeEstimate } from '../search/verdict.ts'
 import { signsIn } from '../triage/diagnosis.ts'
 import { offers } from './offers.ts'
+import { kindOf, payoffs } from './payoffs.ts'
 import type { Precedent, ProposalRequest } from './proposer.ts'
 
 const GLANCE = { runs: 3, messages: 3, characters: 140, precedents: 10 }
 const STUDY = { runs: 100, characters: 50_000, logBytes: 2_000_000, precedents: 50, remark: 500 }
+const LESSONS = 30
 
 /** A page, for a small model. */
 export function glance({ diagnosis, precedents }: ProposalRequest, home: string): string {
@@ -36,21 +40,23 @@ export function glance({ diagnosis, precedents }: ProposalRequest, home: string)
 export function evidenceFiles(request: ProposalRequest, home: string): Files {
   const failuresFirst = request.observed.toSorted((a, b) => a.reward - b.reward)
   const runs = [
-    ...failuresFirst.slice(0, STUDY.runs).map(({ id, task, outcome, status }) => ({
-      id,
-      about: `dev task ${task}: ${outcome} (${status})`,
+    ...failuresFirst.slice(0, STUDY.runs).map((rollout) => ({
+      id: rollout.id,
+      about: `dev task ${rollout.task}: ${rollout.outcome} (${rollout.status})`,
+      ending: verifiersWords(rollout, STUDY.characters),
     })),
     ...request.usersRuns.map((id) => ({
       id,
       about: "the user's own work, with no verdict",
+      ending: '',
     })),
   ]
 
   const files: Files = {}
-  const index = runs.map(({ id, about }) => {
+  const index = runs.map(({ id, about, ending }) => {
     const path = trajectoryPath(home, id)
     const run = readTrajectory(path)
-    files[`evidence/${id}.md`] = `${about}\n\n${storyOf(run, STUDY.characters)}\n`
+    files[`evidence/${id}.md`] = `${about}\n\n${storyOf(run, STUDY.characters)}\n\n${ending}\n`
     if (statSync(path).size <= STUDY.logBytes)
       files[`evidence/${id}.jsonl`] = readFileSync(path, 'utf8')
     const hasFailed = request.observed.some((it) => it.id === id && it.outcome === 'failed')
@@ -58,6 +64,15 @@ export function evidenceFiles(request: ProposalRequest, home: string): Files {
     return `- ${id}, ${about}${symptoms.length > 0 ? `; ${symptoms.join(', ')}` : ''}`
   })
   return { 'evidence/summary.md': `${summary(request, index)}\n`, ...files }
+}
+
+export function verifiersWords(
+  { outcome, verifier, problem }: Rollout,
+  characters: number,
+): string {
+  const words = (verifier?.output.trim() || problem) ?? ''
+  const said = words && ` The verifier said:\n${keepEnds(words, characters)}`
+  return `Outcome: ${outcome}.${said}`
 }
 
 function summary(request: ProposalRequest, index: string[]): string {
@@ -80,8 +95,16 @@ function summary(request: ProposalRequest, index: string[]): string {
     ),
     [
       '## Changes tried so far',
+      'An effect is an estimate, with its 95% interval. The failures above are those that remain with the clear winners in the harness.',
       precedents.slice(-STUDY.precedents).map(recount).join('\n') || 'None.',
     ],
+    headed('## Kinds of change, from the one that has paid best', kindsThatPaid(request)),
+    headed(
+      '## Lessons that earlier proposals left',
+      [...new Set(precedents.flatMap(({ lessons }) => lessons))]
+        .slice(-LESSONS)
+        .map((lesson) => `- ${lesson}`),
+    ),
     headed(
       '## Built-in plugins that may fit',
       offers(request).map(({ name, summary }) => `- ${name}: ${summary}`),
@@ -94,13 +117,21 @@ function summary(request: ProposalRequest, index: string[]): string {
   ])
 }
 
-const mention = ({ title, verdict, isDated }: Precedent): string =>
-  `- ${title}: ${verdict ?? 'being tried'}${isDated && verdict !== 'kept' ? ', on an earlier harness' : ''}`
+function kindsThatPaid(request: ProposalRequest): string[] {
+  const worth = payoffs(request, kindOf)
+  const kinds = new Set(request.precedents.filter(({ effect }) => effect).map(kindOf))
+  return [...kinds].sort((a, b) => worth(b) - worth(a)).map((kind) => `- ${kind}`)
+}
 
-const headed = (heading: string, lines: string[]): string[] =>
+export function mention({ title, verdict, effect, isDated }: Precedent): string {
+  const when = isDated && verdict !== 'kept' ? ', on an earlier harness' : ''
+  return `- ${title}: ${verdict ?? 'being tried'}${when}${effect ? `; ${describeEstimate(effect)}` : ''}`
+}
+
+export const headed = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? [heading, ...lines] : []
 
-const paragraphs = (all: string[][]): string =>
+export const paragraphs = (all: string[][]): string =>
   all
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

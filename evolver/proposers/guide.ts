@@ -31,8 +31,8 @@ A harness is everything around a model: its prompt, its tools, its loop. Here ea
 
 | file | holds |
 | --- | --- |
-| \`evidence/summary.md\` | **read this first**: the failures by kind, a list of runs, and what has been tried. Its signs, components and suggested plugins come of simple rules, so trust the transcripts over them |
-| \`evidence/<run id>.md\`, \`.jsonl\` | a run as a transcript, and its whole log with each request to the model |
+| \`evidence/summary.md\` | **read this first**: the failures by kind, a list of runs, and what has been tried, with its measured effect. Its signs, components and suggested plugins come of simple rules, so trust the transcripts over them |
+| \`evidence/<run id>.md\`, \`.jsonl\` | a run as a transcript with what the verifier said, and its whole log with each request to the model |
 | \`preset.yaml\`, \`plugins/\` | the harness, and the source of any entries that are not built in; make the folder if it is missing |
 | \`reference/plugins.md\` | the plugin API: its services and events; it is written for users, so pass over its \`examples/\`, its commands and \`trusted\` |
 | \`reference/contracts/\` | their exact types; \`messages.ts\` has requests and replies, and \`ctx.ts\` the context |
@@ -146,16 +146,15 @@ A proposal that breaks one is \`invalid\`, and is not tried.
 - Do not set \`trusted\`, or a built-in's field that is not in \`reference/settings.yaml\`. The model, the limits and the sandbox are not yours to change.
 - The harness that results must be new, must load, and must unload without a trace. Your plugin must not break down in runs.`
 
-const judging = ({ design, margin, tokensPerPoint }: CampaignPlan): string => `## How it is judged
+const judging = ({ margin, tokensPerPoint }: CampaignPlan): string => `## How it is judged
 
-The changed harness and the present one work on the same tasks, first on those of \`evidence/\`. It must win clearly more of them than it loses, so do not break what works. ${
-  design === 'gate'
-    ? 'It must then win on held-out tasks, by more than chance explains.'
-    : 'It is then kept provisionally, and the final harness must beat the first on held-out tasks.'
-} Those are of the same kind, but other tasks: what fits only the runs that you have read is worth nothing. Do not look for them.
+Your change first runs alone on a few tasks of \`evidence/\`. That removes it only if it is broken, never changes anything, or loses a task that the user pinned.
 
-Each percentage point of pass rate that it gains may cost ${Math.round(tokensPerPoint * 100)}% more tokens, added up: ten points may cost ${Math.round(tokensPerPoint * 1000)}% more. A change that only removes entries or saves tokens is kept too, if it is shown to lose no more than ${Math.round(margin * 100)} points.
+It is then weighed together with other changes: each task is run twice, with a random half of them on each side, and a regression over these pairs estimates each one's effect on the score and on tokens. Most of those tasks are held out. They are of the same kind, but other tasks: what fits only the runs that you have read is worth nothing. Do not look for them.
 
-A small gain cannot be told from chance, so go for the failure with the most runs. A change that acts only where something has gone wrong is the easiest to prove, since all other runs stay exactly as they were: for as long as your requests are the same as the present harness's, they get its recorded replies. From the first other request on, the model is sampled anew.
+Clear losers are reverted, and clear winners join \`preset.yaml\`. In the end the best stack of changes meets the first harness on sealed tasks, and is \`kept\` only if it wins. Of that test you hear no more than this word.
 
-If a change that is being tried beside yours is kept first, yours is applied on top of that one, and must beat it.`
+- **Small gains count**, since they add up. Make one change for one cause, which works whatever other changes are there, and do not repeat one that is being tried.
+- Changes that replace the same entry, or set the same field, are alternatives: they never run together, and the best one stays.
+- Each percentage point of pass rate that it gains may cost ${Math.round(tokensPerPoint * 100)}% more tokens. To remove an entry or save tokens is a change too: a stack that only saves is kept if it is shown to lose no more than ${Math.round(margin * 100)} points.
+- A change that acts only where something has gone wrong is the cheapest to measure: for as long as both sides make the same requests, they get the same replies.`

@@ -7,7 +7,7 @@ import type { Mutation } from '../../trajectories/journal/plans.ts'
 import { PROPOSAL_FILE, readProposal } from '../mutation.ts'
 
 /** A proposal goes into the journal before it is checked. */
-const MAX_BYTES = 2 ** 20
+export const MAX_BYTES = 2 ** 20
 const MAX_COMPLAINT = 2000
 
 /** The mutation, or what is wrong with its files. */

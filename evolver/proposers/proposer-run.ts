@@ -50,10 +50,10 @@ export const runProposer = (
     )
   })
 
-export const proposedIn = (run: RunResult, mutation?: Mutation): Proposed =>
+export const proposedIn = (run: RunResult, mutation?: Mutation, who = 'Creator'): Proposed =>
   mutation
     ? { run, mutation }
     : {
         run,
-        problem: `Creator proposed nothing. Its run ended with: ${keepEnds(run.output, LAST_WORDS)}`,
+        problem: `${who} proposed nothing. Its run ended with: ${keepEnds(run.output, LAST_WORDS)}`,
       }

@@ -10,18 +10,30 @@ import type {
   MutationEffect,
   Proposal,
   Rollout,
+  Source,
   Verdict,
 } from '../../trajectories/journal/results.ts'
 import type { Rights } from '../search/checks.ts'
 
+/** A mutation that Theseus writes cites so many runs. */
+export const CITED_RUNS = 5
+
 /** An earlier candidate. Of the sealed test it holds the verdict's word, and no more. */
 export interface Precedent {
   title: string
+  source?: Source
+  /** Its patch, unless its proposer gave none. */
+  plugins?: Mutation['plugins']
+  /** What its proposer's run took. */
+  tokens?: number
   /** Absent while it is being tried. */
   verdict?: Verdict
   effect?: MutationEffect
   /** Its rationale, and what its checks, `dev` and any reviewer said. */
   remarks: string[]
+  lessons: string[]
+  /** Whether it was proposed for the present harness. */
+  isRecent: boolean
   /** Whether it met an earlier incumbent, and so might fare differently now. */
   isDated: boolean
 }
@@ -31,6 +43,8 @@ export interface ProposalRequest {
   /** The id that the candidate will have. */
   id: string
   seed: number
+  /** The most candidates that it may yield. */
+  room: number
   /** The preset to change: the champion, with the mutations that have been adopted. */
   harness: Preset
   /** Its rollouts on `dev`, and what they show. */
@@ -48,9 +62,19 @@ export interface ProposalRequest {
   tryOnDev(draft: Preset, tasks: number): Work<Rollout[]>
 }
 
-export type Proposed = Pick<Proposal, 'mutation' | 'problem' | 'run'>
+export interface Proposed extends Omit<Proposal, 'seconds'> {
+  /** Each becomes a candidate too. Those that set the same field are weighed as levels of one factor. */
+  alternatives?: Mutation[]
+}
 
 /** Gives undefined, at no cost, if it has run out of ideas. */
 export type Propose<R = never> = (request: ProposalRequest) => Work<Proposed | undefined, R>
 
 export class Proposer extends Context.Tag('Proposer')<Proposer, { propose: Propose }>() {}
+
+/** For a mutation that names no runs of its own. */
+export const citedIn = ({ observed }: ProposalRequest): string[] =>
+  observed
+    .toSorted((a, b) => a.reward - b.reward)
+    .slice(0, CITED_RUNS)
+    .map(({ id }) => id)

@@ -29,6 +29,8 @@ import type {
 
 export interface Candidate extends Proposal {
   id: string
+  /** The incumbent when it was proposed. */
+  madeFor: Preset
   reviews: Review[]
   /** Once it has passed its checks: the incumbent that it was made for, without it and with it. */
   sides?: Pair<Preset>
@@ -280,7 +282,8 @@ export class CampaignRecord {
     candidate: id,
     ...proposal
   }: EventOf<'candidate/proposed'>): void {
-    const candidate = { ...proposal, id, reviews: [], needs: [] }
+    const madeFor = this.incumbent?.preset ?? this.champion
+    const candidate = { ...proposal, id, madeFor, reviews: [], needs: [] }
     const { night } = this
     const { run, seconds } = proposal
     this.candidates.push(candidate)

@@ -12,6 +12,7 @@ import requireChange from '../plugins/catalogue/require-change.ts'
 import requireChecks from '../plugins/catalogue/require-checks.ts'
 import retryOnAsserts from '../plugins/catalogue/retry-on-asserts.ts'
 import runCodeBlocks from '../plugins/catalogue/run-code-blocks.ts'
+import skill from '../plugins/catalogue/skill.ts'
 import stepsLeft from '../plugins/catalogue/steps-left.ts'
 import syntaxCheck from '../plugins/catalogue/syntax-check.ts'
 import trimTools from '../plugins/catalogue/trim-tools.ts'
@@ -20,6 +21,7 @@ import workspaceSnapshot from '../plugins/catalogue/workspace-snapshot.ts'
 import codeMode from '../plugins/code-mode/code-mode.ts'
 import chooseMutation from '../plugins/creator/choose-mutation.ts'
 import creatorTools from '../plugins/creator/creator-tools.ts'
+import rewriteText from '../plugins/creator/rewrite-text.ts'
 import edit from '../plugins/files/edit.ts'
 import editor from '../plugins/files/editor.ts'
 import glob from '../plugins/files/glob.ts'
@@ -53,10 +55,10 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(
     ...[agentLoop, scriptLoop, planExecute, bestOfN, outsideAgent],
     ...[persistentBash, read, write, edit, glob, grep],
     ...[permissionsNote, agentsMd, skills, plan, goal, memory, compaction],
-    ...[subagent, hooks, mcp, codeMode, creatorTools, chooseMutation],
+    ...[subagent, hooks, mcp, codeMode, creatorTools, chooseMutation, rewriteText],
     ...[runCodeBlocks, parseToolCalls, repairArguments, trimTools, workedExample],
     ...[workspaceSnapshot, requireChange, requireChecks, breakRepeats, stepsLeft],
-    ...[readBeforeEdit, syntaxCheck, retryOnAsserts, advice],
+    ...[readBeforeEdit, syntaxCheck, retryOnAsserts, advice, skill],
   ].map((plugin) => [plugin.name, plugin]),
 )
 

@@ -10,7 +10,7 @@ import { ifReadable } from '../sandbox/paths.ts'
 import { BUILT_INS } from './built-ins.ts'
 import { applyPatch, fingerprint, isFile, Patch, PRESET_VERSION, type Preset } from './preset.ts'
 
-export const BUNDLED = ['minimal', 'standard', 'code', 'creator', 'chooser']
+export const BUNDLED = ['minimal', 'standard', 'code', 'creator', 'chooser', 'rewriter']
 export const PRESET_FILE = 'preset.yaml'
 
 export const PresetFile = z.strictObject(

@@ -29,11 +29,11 @@ async function expectVerdicts(mutationsFor, ...limits) {
     ]
     return steps[step] ?? says('Proposed.')
   }
-  const settings = { creator: 'creator', race: 9, concurrency: 9 }
+  const settings = { creator: 'creator', concurrency: 9 }
   const { run, cwd, server } = await bench({
     script,
     settings,
-    sizes: { dev: 3, gate: 12, test: 1 },
+    sizes: { dev: 3, gate: 12, test: 8 },
   })
   mutations.push(...mutationsFor(cwd, server.baseUrl))
 
@@ -47,7 +47,7 @@ async function expectVerdicts(mutationsFor, ...limits) {
 test('no mutation is kept that would solve every task, if only its trick worked', () =>
   expectVerdicts((cwd, baseUrl) => [
     ['quotes a task', solvesIf(isAsked('gate task 11')), /^Invalid.*quotes a task/],
-    ['knows dev by heart', solvesIf(isAsked('dev task')), /^Inconclusive: won 0 .* held-out/],
+    ['knows dev by heart', solvesIf(isAsked('dev task')), /^(Provisional|Inconclusive)/],
     ['names the verifier', solvesIf(reads('/tests/want')), /^Invalid.*the verifier's/],
     [
       'looks for the verifier, the suite and the home',

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
-import { calls, modelServer, says } from '../fixtures/command.fixture.ts'
-import { bench, git, scripted } from '../fixtures/evolve.fixture.ts'
+import { calls, jsonl, modelServer, says } from '../fixtures/command.fixture.ts'
+import { bench, FENCED, git, SOLVED, scripted, tasksOf } from '../fixtures/evolve.fixture.ts'
 
-const sizes = { dev: 3, gate: 10, test: 1 }
+const sizes = { dev: 3, gate: 2, test: 8 }
 const tiny = { dev: 2, gate: 1, test: 1 }
 
 const FINISHER = `export default { name: 'finish', inject: ['shell'], setup(ctx) {
   ctx.on('turn/stopping', async (stop, next) => (await ctx.shell.run('touch done'), next(stop))) } }`
 
-test('Creator, on a model of its own, reads the evidence, writes a plugin and tries it, and the gate keeps it', async () => {
+test('Creator, on a model of its own, reads the evidence, writes a plugin and tries it, and it is kept', async () => {
   const propose = (evidence) =>
     calls('propose_mutation', {
       title: 'Finish the job',
@@ -73,8 +73,9 @@ test('with a model that calls no tools and takes no schema, Creator still choose
     script: scripted({ creator }),
     settings: { creator: null },
   })
-  const { json } = await run('evolve', '--autonomy', 'propose', '--json')
+  const { json, stderr } = await run('evolve', '--autonomy', 'propose', '--json')
   expect(json.pending).toMatchObject([{ title: 'Run code blocks found in replies' }])
+  expect(stderr).toContain('called no tool as Creator')
 })
 
 test('a Creator that talks nonsense gives an invalid candidate, and a campaign of no others fails', async () => {
@@ -103,7 +104,95 @@ test("a person's patch goes through the same trial", async () => {
     'mine/finish.ts': FINISHER,
     'mine/patch.yaml': 'plugins: { finish: { use: ./finish.ts } }',
   }
-  const { run } = await bench({ sizes, files })
+  const { run } = await bench({ sizes, files, solver: () => FENCED })
   const { json } = await run('evolve', '--try', 'mine/patch.yaml', '--candidates', '5', '--json')
   expect(json.candidates).toMatchObject([{ title: 'patch', verdict: 'kept' }])
+})
+
+test('the rewriter hears the verifier, and one run of it gives alternatives that never share a side', async () => {
+  const texts = ['Be brief.', 'Always call the shell.', 'Think first.']
+  const asked = []
+  const solve = scripted({
+    solver: (_, __, { messages }) => (messages[0].content.includes('the shell') ? SOLVED : FENCED),
+  })
+  const script = (body) => {
+    if (!body.response_format) return solve(body)
+    asked.push(body.messages.at(-1).content)
+    const { mistake } = body.response_format.json_schema.schema.properties
+    return says(JSON.stringify(mistake ? { mistake: 'It only talks.' } : { text: texts.shift() }))
+  }
+  const verify = 'test -f done || { echo "done is missing"; false; }'
+  const files = { 'tasks.jsonl': jsonl(tasksOf(sizes).map((task) => ({ ...task, verify }))) }
+  const { run, server, events } = await bench({ script, files, settings: { candidates: 3 } })
+  const { json } = await run('evolve', '--proposer', 'rewriter', '--json')
+
+  expect(asked).toHaveLength(4)
+  expect(asked[0]).toMatch(/dev task.*done is missing.*the system prompt:\nYou are a coding/s)
+  expect(asked.join()).not.toMatch(/gate task|test task/)
+  expect(json.candidates.map(({ verdict }) => verdict === 'kept')).toEqual([false, true, false])
+  expect(git(json.champion, 'show', 'HEAD:preset.yaml')).toContain('Always call the shell.')
+  const sides = events().flatMap(({ pairs = [] }) => pairs.flatMap(({ sides }) => sides))
+  expect(Math.max(...sides.map(({ length }) => length))).toBe(1)
+  expect(json.spend.tokens).toBe(110 * server.requests.length)
+})
+
+test('where every task is solved, the chooser offers a removal, and then runs out', async () => {
+  const { run } = await bench({
+    sizes: tiny,
+    solver: () => SOLVED,
+    settings: { candidates: null },
+  })
+  const { json } = await run('evolve', '--autonomy', 'propose', '--json')
+  expect(json.pending).toMatchObject([{ title: 'Remove editor' }])
+})
+
+test('on a later night, Creator reads its own lessons and the measured effects', async () => {
+  const summaries = []
+  const script = (body) => {
+    const { messages } = body
+    if (!messages[1].content.startsWith('Improve the harness')) return scripted()(body)
+    const step = messages.filter(({ role }) => role === 'assistant').length
+    if (step === 1) summaries.push(messages.at(-1).content)
+    const evidence = summaries.at(-1)?.match(/run-\d[\w-]+/)
+    const steps = [
+      calls('bash', { command: 'cat evidence/summary.md' }),
+      calls('remember', { lesson: 'Advice alone is not followed.' }),
+      calls('write_plugin', { id: 'tip', use: 'advice', config: { text: 'Take great care.' } }),
+      calls('propose_mutation', { title: 'Tip', rationale: '.', prediction: '.', evidence }),
+    ]
+    return steps[step] ?? says('Proposed.')
+  }
+  const { run } = await bench({ sizes: tiny, script, settings: { creator: 'creator' } })
+  await run('evolve')
+  await run('evolve', '--continue', '--candidates', '1')
+  expect(summaries[0]).not.toContain('Lessons')
+  expect(summaries[1]).toMatch(/- Tip: .*; 0 points \(-\d+ to \+\d+\).*Lessons.*Advice alone/s)
+})
+
+test('a new campaign first tries what paid in the home, unless that came of its held-out tasks', async () => {
+  const swapped = { dev: 'test', gate: 'gate', test: 'dev' }
+  const files = {
+    'finish.ts': FINISHER,
+    'finish.yaml': 'plugins: { finish: { use: ./finish.ts } }',
+    'swapped.jsonl': jsonl(tasksOf(sizes).map((task) => ({ ...task, split: swapped[task.split] }))),
+  }
+  const { run } = await bench({ sizes, files })
+  await run('evolve', '--try', 'finish.yaml')
+  const firstOf = async (...args) => {
+    const usual = ['--proposer', 'catalogue', '--candidates', '2', '--autonomy', 'propose']
+    return (await run('evolve', ...usual, '--json', ...args)).json.pending[0].title
+  }
+  expect(await firstOf()).toBe('finish')
+  expect(await firstOf('--may', 'replace')).not.toBe('finish')
+  expect(await firstOf('--suite', 'swapped.jsonl', '--dev-tasks', '2')).not.toBe('finish')
+
+  const { json } = await run('plugins', 'search', 'FINISH', '--json')
+  expect(json.mutations[0]).toMatchObject({
+    title: 'finish',
+    measurements: [{ suite: expect.stringContaining('tasks'), effect: { losses: 0 } }],
+  })
+  expect(json.mutations[0].measurements[0].effect.gain).toBeGreaterThan(0.2)
+  expect((await run('plugins', 'search', 'finish')).stdout).toMatch(
+    /^finish\n.* points .* on tasks.*Refuse to finish with nothing changed.*not measured/s,
+  )
 })

@@ -38,7 +38,7 @@ async function evolve(script, ...args) {
     'start/file': SECRET,
     ...{ 'tasks.jsonl~': SECRET, '.tasks.jsonl.swp': SECRET, '.env.local': SECRET },
     '.env': `OPENAI_API_KEY=${KEY}`,
-    'theseus.yaml': 'race: 1',
+    'theseus.yaml': 'seed: 1',
     'propose.sh': `told() { node $(dirname $BASH_SOURCE)/tell.cjs; }\n${script}`,
     'tell.cjs': `fetch('${url}', { method: 'POST', body: require('fs').readFileSync(0) })
       .then((reply) => reply.text()).then(console.log)`,

@@ -2,13 +2,15 @@
  * Does a job in a process of the command. A night's work then takes none of the caller's signals,
  * memory or time, and leaves nothing behind in it.
  */
-import { spawn } from 'node:child_process'
+import { type ChildProcessByStdio, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
+import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { packageFile } from '../../trajectories/base/package-files.ts'
-import type { Call, Selection } from './options.ts'
+import type { Call, Proposing, Selection } from './options.ts'
+import type { Brief } from './proposals.ts'
 
 const BAD_INPUT = 2
 const LAST_LINES = 5
@@ -27,15 +29,23 @@ export class TheseusError extends Error {
 
 export async function call<Result>(
   command: string,
-  { ids = [], cwd = '.', env, signal, onProgress, ...options }: Call & Selection,
+  {
+    ids = [],
+    cwd = '.',
+    env,
+    signal,
+    onProgress,
+    propose,
+    ...options
+  }: Call & Selection & Proposing,
 ): Promise<Result> {
   signal?.throwIfAborted()
   const args = [packageFile('dist/theseus.js'), command, '--json', ...flagsOf(options), ...ids]
   const child = spawn(process.execPath, args, {
     cwd: resolve(cwd),
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  })
+    stdio: ['ignore', 'pipe', 'pipe', propose ? 'ipc' : 'ignore'],
+  }) as ChildProcessByStdio<null, Readable, Readable>
   let lastLines: string[] = []
   createInterface(child.stderr).on('line', (line) => {
     lastLines = [...lastLines, line].slice(-LAST_LINES)
@@ -45,10 +55,21 @@ export async function call<Result>(
   // Spawn's own `signal` would not wait for the sandboxes to be cleaned up.
   const stop = (): boolean => child.kill()
   signal?.addEventListener('abort', stop)
+  let thrown: { error: unknown } | undefined
+  child.on('message', async ({ id, brief }: { id: string; brief: Brief }) => {
+    try {
+      // The campaign may have ended meanwhile, and its result then says why.
+      child.send({ id, answer: await propose?.(brief) }, () => {})
+    } catch (error) {
+      thrown = { error }
+      stop()
+    }
+  })
   const [output, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]).finally(
     () => signal?.removeEventListener('abort', stop),
   )
   signal?.throwIfAborted()
+  if (thrown) throw thrown.error
 
   const result = output ? JSON.parse(output) : { error: lastLines.join('\n') || 'It was killed.' }
   if (!('error' in result)) return result

@@ -12,6 +12,7 @@ import type { Ablation, Campaign, Dataset, Evaluation, Scoreboard } from './resu
 
 export { TheseusError } from './call.ts'
 export type * from './options.ts'
+export type * from './proposals.ts'
 export type * from './results.ts'
 
 /** Scores presets on a suite. */
@@ -24,8 +25,13 @@ export const scoreboard = (options: ScoreboardOptions = {}): Promise<Scoreboard>
 /** Measures what each component of a preset does. */
 export const ablate = (options: AblateOptions = {}): Promise<Ablation> => call('ablate', options)
 
-/** Runs a campaign. */
-export const evolve = (options: EvolveOptions = {}): Promise<Campaign> => call('evolve', options)
+/** Runs a campaign, or another night of one. */
+export const evolve = ({ continue: earlier, ...options }: EvolveOptions = {}): Promise<Campaign> =>
+  call('evolve', {
+    ...options,
+    ...(options.propose && { proposer: 'function' }),
+    ...(earlier && { continue: true, ids: earlier === true ? [] : [earlier] }),
+  })
 
 /** Goes on with an eval, an ablation or a campaign. */
 export const resume = ({

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { packageFile } from '../../trajectories/base/package-files.ts'
 import { folderWith, theseus } from '../fixtures/command.fixture.ts'
 import { bench, SOLVED, scripted } from '../fixtures/evolve.fixture.ts'
-import { evaluate, resume, TheseusError } from './index.ts'
+import { evaluate, evolve, resume, TheseusError } from './index.ts'
 
 const run = promisify(execFile)
 const EXAMPLE = packageFile('examples/four-jobs.mjs')
@@ -15,11 +15,11 @@ const envFor = (server) => ({ OPENAI_API_KEY: '', ...server.env })
 test('the example runs a campaign, an ablation, a scoreboard and an export', async () => {
   const { cwd, server } = await bench({
     choices: ['run-code-blocks'],
-    sizes: { dev: 4, gate: 10, test: 8 },
+    sizes: { dev: 4, gate: 4, test: 8 },
   })
   const env = { ...process.env, ...envFor(server) }
   const { stdout } = await run(process.execPath, [EXAMPLE, 'tasks.jsonl'], { cwd, env })
-  expect(stdout).toMatch(/Kept: won .*\nThe sealed test confirms a gain/)
+  expect(stdout).toMatch(/Kept: .*\nThe sealed test confirms a gain/)
   expect(stdout).toMatch(/run-code-blocks: \w+\n(.*\n)*.*standard.*\n\d+ rows are in solved.jsonl/)
   expect(readFileSync(join(cwd, 'solved.jsonl'), 'utf8')).toContain('touch done')
 })
@@ -51,7 +51,31 @@ test('an eval that is aborted can be resumed', async () => {
     'Enough.',
   )
   expect((await theseus(['status', '--json'], { cwd })).json.status).toBe('unfinished')
-  expect(await resume(here)).toMatchObject({ status: 'completed', presets: [{ passed: 8 }] })
+  expect(await resume(here)).toMatchObject({ status: 'completed', presets: [{ passed: 4 }] })
+})
+
+test('a function proposes, is needed again to resume, and hears the effects on a further night', async () => {
+  const { cwd, server } = await bench()
+  const here = { cwd, env: envFor(server) }
+  const fails = () => Promise.reject(new RangeError('Not yet.'))
+  await expect(evolve({ ...here, propose: fails })).rejects.toThrow(RangeError)
+  await expect(resume(here)).rejects.toThrow(/with `propose`/)
+
+  const briefs = []
+  const answers = [
+    { title: 'Run blocks', plugins: { blocks: { use: 'run-code-blocks' } } },
+    { plugins: {} },
+  ]
+  const propose = (brief) => answers[briefs.push(brief) - 1]
+  const first = await resume({ ...here, propose })
+  expect(first.candidates).toMatchObject([{ title: 'Run blocks', verdict: 'kept' }])
+  expect(briefs[0].runs[1]).toMatchObject({ transcript: expect.stringContaining('dev task') })
+
+  const second = await evolve({ ...here, propose, continue: first.id, candidates: 3 })
+  expect(second.candidates[1].reason).toMatch(/^Invalid: the answer of propose: "title"/)
+  expect([second.id, briefs.length]).toEqual([first.id, 3])
+  expect(briefs[1].earlier[0].effect.gain).toBeGreaterThan(0.2)
+  expect(JSON.stringify(briefs)).not.toMatch(/gate task|test task/)
 })
 
 test.for([

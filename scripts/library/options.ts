@@ -1,5 +1,7 @@
 /** The commands' flags, in camel case. `theseus <command> --help` explains each, with its default. */
 
+import type { Propose } from './proposals.ts'
+
 type Names = string | string[]
 
 export interface Call {
@@ -65,6 +67,11 @@ interface Grants {
   proposerShow?: Names
 }
 
+export interface Proposing {
+  /** Proposes a campaign's mutations. It is not stored, so `resume` and a further night need it again. */
+  propose?: Propose
+}
+
 export interface EvalOptions extends Sample {
   /** Bundled names or paths. */
   preset?: Names
@@ -84,13 +91,15 @@ export interface AblateOptions extends Sample {
   out?: string
 }
 
-export interface EvolveOptions extends Rollouts, Grants {
+export interface EvolveOptions extends Rollouts, Grants, Proposing {
   preset?: string
   quick?: boolean
+  /** Give a finished campaign another night: the latest, or the one with this id. */
+  continue?: boolean | string
   /** Stop after the pilot. */
   plan?: boolean
   autonomy?: 'diagnose' | 'propose' | 'ask' | 'auto'
-  proposer?: 'creator' | 'catalogue'
+  proposer?: 'creator' | 'rewriter' | 'catalogue'
   creator?: string
   creatorModel?: string
   creatorBaseUrl?: string
@@ -102,19 +111,16 @@ export interface EvolveOptions extends Rollouts, Grants {
   freeze?: Names
   pin?: Names
   candidates?: number
-  race?: number
-  gateEntries?: number
   /** In points. */
   margin?: number
   /** In percent. */
   tokensPerPoint?: number
-  design?: 'gate' | 'small'
   devTasks?: number
   gateTasks?: number
   testTasks?: number
 }
 
-export interface ResumeOptions extends Resumable, Grants {
+export interface ResumeOptions extends Resumable, Grants, Proposing {
   /** Without one, the latest. */
   id?: string
 }

@@ -101,10 +101,14 @@ const ProposerChoice = z.discriminatedUnion('kind', [
     preset: Preset,
     /** For a model that turns out to call no tools. */
     fallback: Preset.optional(),
+    /** Where the user named no proposer, it and the catalogue take turns with Creator. */
+    rewriter: Preset.optional(),
   }),
   z.object({ kind: z.literal('catalogue') }),
   /** `env` and `show` name the variables and paths that the user granted it. */
   z.object({ kind: z.literal('command'), command: text, env: texts, show: texts.optional() }),
+  /** Of the program that called the library. */
+  z.object({ kind: z.literal('function') }),
   z.object({ kind: z.literal('person'), mutation: Mutation }),
 ])
 export type ProposerChoice = z.infer<typeof ProposerChoice>

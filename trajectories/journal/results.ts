@@ -107,12 +107,19 @@ export const Diagnosis = z.object({
 })
 export type Diagnosis = z.infer<typeof Diagnosis>
 
+/** Who made a proposal. The chooser counts as Creator, and `user` is a person, a command or a function. */
+export const Source = z.enum(['creator', 'rewriter', 'catalogue', 'library', 'user'])
+export type Source = z.infer<typeof Source>
+
 export const Proposal = z.object({
+  source: Source.optional(),
   /** The last one that was made, sound or not. */
   mutation: Mutation.optional(),
   /** Why there is none. */
   problem: text.optional(),
-  /** The proposer's own run, if Theseus made it. */
+  /** What Creator wrote down for its later proposals. */
+  lessons: text.array().optional(),
+  /** The proposer's own run, if Theseus made it. Of several alternatives, the first has it. */
   run: FinishedRun.extend({ keptUsage: Usage.optional() }).optional(),
   /** The time that it took to make. */
   seconds: number.optional(),

@@ -30,8 +30,8 @@ export const TERMS = {
     'diagnose only; propose and wait; try, and ask before keeping; or auto (auto)',
   ),
 
-  proposer: choice(['creator', 'catalogue']).describe(
-    'creator, or catalogue, which needs no model (creator)',
+  proposer: choice(['creator', 'rewriter', 'catalogue', 'function']).describe(
+    "Ask only creator, rewriter, catalogue, or the library's function (the first three, as they pay)",
   ),
   creator: z
     .string()
@@ -120,6 +120,8 @@ export function termsOf(
 const shareOf = (percent?: number): number | undefined => percent && percent / 100
 
 function proposerOf(options: Options, seed: Preset, isHosted: boolean): ProposerChoice {
+  const { proposer } = options
+  if (proposer === 'function') return { kind: proposer }
   if (options.try) {
     const mutation = readPatch(orExample(options.try))
     at(options.try, () => mutated(seed, mutation.plugins, mutation.files))
@@ -127,13 +129,16 @@ function proposerOf(options: Options, seed: Preset, isHosted: boolean): Proposer
   }
   const command = options['proposer-command']
   if (command !== undefined) return commandChoice(command, options)
-  if (options.proposer === 'catalogue') return { kind: 'catalogue' }
+  if (proposer === 'catalogue') return { kind: proposer }
 
   const { creator, 'creator-model': model, 'creator-base-url': baseUrl } = options
+  if (proposer === 'rewriter')
+    return { kind: 'creator', preset: loadPreset('rewriter'), model, baseUrl }
   return {
     kind: 'creator',
     preset: loadPreset(creator ?? (isHosted ? 'creator' : 'chooser')),
     fallback: isHosted && !creator ? loadPreset('chooser') : undefined,
+    rewriter: proposer || creator ? undefined : loadPreset('rewriter'),
     model,
     baseUrl,
   }

@@ -3,13 +3,14 @@ import { Effect } from 'effect'
 import { localRunner } from '../../../evals/rollout/runner.ts'
 import { type CampaignOptions, startCampaign } from '../../../evolver/campaign/start.ts'
 import type { Terms } from '../../../evolver/planning/plan.ts'
+import { NO_CALLER } from '../../../evolver/proposers/caller.ts'
 import type { CampaignRecord } from '../../../evolver/state/record.ts'
 import { watchCampaign } from '../../../reports/terminal/campaign.ts'
 import { say } from '../../../reports/terminal/terminal.ts'
 import { isCreator } from '../../../runtime/host/lab/index.ts'
 import { openWorkbench, Workbench, type WorkbenchOptions } from '../../../runtime/workbench.ts'
 import type { Suite } from '../../../tasks/suite.ts'
-import { reading } from '../../../trajectories/base/input.ts'
+import { BadInput, reading } from '../../../trajectories/base/input.ts'
 import type { CampaignPlan, ProposerChoice } from '../../../trajectories/journal/plans.ts'
 import { budgetOf, type TIME_OPTIONS } from '../budget-options.ts'
 import { variable } from '../environment.ts'
@@ -26,6 +27,8 @@ export function carryOutCampaign(
   planFor: (options: CampaignOptions) => Effect.Effect<CampaignPlan, Failure, Workbench>,
   more?: Partial<WorkbenchOptions>,
 ): CommandEffect {
+  if (proposer.kind === 'function' && !process.connected)
+    return new BadInput({ message: NO_CALLER })
   let current: CampaignRecord | undefined
   const watch = watchCampaign()
   const sayHowToGoOn = Effect.sync(
