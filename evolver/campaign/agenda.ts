@@ -38,10 +38,11 @@ export function agendaOf(campaign: Campaign['Type'], outlook: Outlook): Agenda {
   // Those that wait for a review will need places too.
   const waiting = record.open.filter(({ screening, judged }) => !screening && !judged).length
   const { noise } = outlook.effects.reward
+  // With nothing to weigh, what is left is worth nothing without a proposal.
   const pays =
-    plan.candidates === undefined
-      ? isWorthProposing(inDoubt, noise, { without: left, with: afterProposing })
-      : afterProposing >= 1
+    inDoubt.length === 0 || plan.candidates !== undefined
+      ? Math.max(afterProposing, left - ROUND.least) >= 1
+      : isWorthProposing(inDoubt, noise, { without: left, with: afterProposing })
   const barred = barOnProposals(record)
   const wantsMore = !barred && pays && hasPlace(inDoubt, noise, waiting)
 

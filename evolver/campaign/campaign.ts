@@ -49,7 +49,7 @@ export const runCampaign = (
 /** Undefined while only a person can take it further. */
 function nextStep(campaign: Campaign['Type']): CampaignWork | undefined {
   const { record } = campaign
-  if (!record.night.forecast) return runPilot
+  if (!record.night.isPriced) return runPilot
   if (record.drawn) return runPairs(record.drawn)
   if (!record.isEstimated) return estimate
   const declined = record.open.find(isDeclined)

@@ -39,7 +39,7 @@ export const chooseChallenger: CampaignWork = Effect.gen(function* () {
   if (check === true) return
 
   const alpha = alphaOf((yield* Looks).taken(questionIn(campaign)) + 1)
-  const estimate = effects.estimate({ plus: parts, minus: [] })
+  const estimate = effects.estimate(parts)
   const chanceOf = (claim: Claim): number => sizeTest(campaign, { parts, claim }, alpha).chance
   const maySave = estimate.tokensInterval[1] < 0 || onlyRemoves(record, parts)
   const claim = maySave && chanceOf('gain') < GOOD_CHANCE ? 'saving' : 'gain'
@@ -78,14 +78,14 @@ export function sizeTest(
   const tasks = campaign.tasks.test.slice(0, pairs)
   const most = Math.min(MAX_TRIALS, Math.round(pairs / tasks.length) || 1)
 
-  const { reward } = Effects.of(record)
+  const effects = Effects.of(record)
   const size = {
     alpha,
     units: unitsOf(tasks).length,
-    noise: reward.noise * reachOf(record.candidatesOf(parts)),
+    noise: effects.reward.noise * reachOf(record.candidatesOf(parts)),
     margin: claim === 'saving' ? record.plan.margin : 0,
   }
-  const gain = reward.of({ plus: parts, minus: [] })
+  const gain = effects.gain(parts)
   const chanceIn = (trials: number): number => chanceToConfirm(gain, { ...size, trials })
   const trials = Arr.range(1, most).find((it) => chanceIn(it) > chanceIn(most) - WORTH_A_TRIAL) ?? 1
   return { tasks: tasks.length, trials, chance: chanceIn(trials) }

@@ -53,6 +53,13 @@ export const planted = (
   files: { [`./${id}.ts`]: id },
 })
 
+/** It solves all of dev, and helps some tasks as much as it harms others. Every other time it repeats its best idea. */
+export function byHeart(request: ProposalRequest): Mutation {
+  const gains = request.precedents.map(({ effect }) => effect?.gain ?? -1)
+  const kind = gains.length % 2 ? gains.indexOf(Math.max(...gains)) : gains.length
+  return planted(request, { skew: 1, memorises: true, kind }, `idea-${kind}`)
+}
+
 /** A number in [0, 1) from whole numbers. A digest for each of millions of rollouts would be too slow. */
 export function dice(...keys: number[]): number {
   let hash = 0x9e3779b9

@@ -1,20 +1,28 @@
 import { expect, test } from 'vitest'
-import { tasksAgain } from '../planning/design.ts'
-import { planted, setting, simulate } from './simulation.fixture.ts'
+import { tasksAgain } from '../planning/tasks.ts'
+import { planted } from './dice.fixture.ts'
+import { simulate } from './simulation.fixture.ts'
 
 const ERROR = { status: 'error', outcome: 'error', reward: 0, problem: 'HTTP 400: no such thing' }
-const propose = ({ id, observed }) => planted(id, { gain: 0.4 }, observed)
-const small = () => setting({ dev: 20, gate: 20, candidates: 1, pinned: [] })
+const propose = (request) => planted(request, { gain: 0.4 })
+const small = () => ({ dev: 20, gate: 20, test: 10, candidates: 1 })
 
-test('a candidate that alone makes the endpoint fail is blamed for it', async () => {
-  const spoil = (rollout, { preset }) => (preset.plugins.c1 ? { ...rollout, ...ERROR } : rollout)
-  const { record, verdicts } = await simulate({ ...small(), spoil }, 'blame', propose)
-  const { screening, candidate } = record.candidates[0].trial
-  expect(verdicts).toEqual(['reverted'])
-  expect(screening).toMatchObject({ wins: 0, losses: 4 })
-  expect(new Set(record.onDev(candidate).map(({ outcome }) => outcome))).toEqual(
-    new Set(['failed']),
-  )
+test.each(['dev', 'gate'])(
+  'a candidate that alone makes the endpoint fail on %s is blamed for it',
+  async (split) => {
+    const spoil = (rollout, { preset }) =>
+      preset.plugins.c1 && rollout.split === split ? { ...rollout, ...ERROR } : rollout
+    const { record } = await simulate({ ...small(), gate: 100, spoil }, 'blame', propose)
+    expect(record.candidates[0].judged.verdict).toBe('reverted')
+    expect(record.pairs).toHaveLength(record.night.pairs)
+  },
+)
+
+test('a task on which every preset meets an error drops its pair', async () => {
+  const spoil = (rollout) => (rollout.task === 't25' ? { ...rollout, ...ERROR } : rollout)
+  const { record, events } = await simulate({ ...small(), spoil }, 'flagged', (it) => planted(it))
+  expect(events.some(({ rollout }) => rollout?.task === 't25')).toBe(true)
+  expect(record.pairs.map(({ task }) => task)).not.toContain('t25')
 })
 
 test('the same error is an outage if the incumbent then has it too', async () => {

@@ -45,10 +45,10 @@ const shortfall =
       const purpose = { stage: 'check', trial: TRIALS.check } as const
       const pairs = scorable(yield* rollouts.paired(sides, weighed.slice(0, CHECK_PAIRS), purpose))
 
-      const { reward } = Effects.of(record)
-      const sum = reward.of({ plus: parts, minus: [] })
-      const error = Math.sqrt(sum.sd ** 2 + reward.noise / pairs.length)
-      const isShort = changeIn(pairs).gain < Math.min(1, sum.mean) - errors * error
+      const effects = Effects.of(record)
+      const sum = effects.gain(parts)
+      const error = Math.sqrt(sum.sd ** 2 + effects.reward.noise / pairs.length)
+      const isShort = changeIn(pairs).gain < sum.mean - errors * error
       return isShort ? 'it does far worse than the sum of its parts.' : undefined
     })
 

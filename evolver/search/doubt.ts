@@ -2,8 +2,8 @@
 import { chanceAbove, density, type Normal, sum } from '../../evals/statistics/index.ts'
 import type { Stake } from './outlook.ts'
 
-/** The most mutations that one pair weighs. Each side is then still a harness that someone might use. */
-export const WIDTH = 16
+/** The most mutations that one pair weighs, half of them on each side. */
+export const WIDTH = 24
 /** In standard deviations of the estimate. Neither is a claim: a mistake costs only some gain. */
 const [CLEAR_WIN, CLEAR_LOSS] = [2.5, -2]
 /** An effect that is known this well is left as it is, even if it lies near 0. */

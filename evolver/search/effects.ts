@@ -10,8 +10,14 @@ import {
   type Prior,
   quantile,
   regress,
+  score,
 } from '../../evals/statistics/index.ts'
-import type { Estimate, MutationEffect, Rollout } from '../../trajectories/journal/results.ts'
+import type {
+  Estimate,
+  MutationEffect,
+  Parts,
+  Rollout,
+} from '../../trajectories/journal/results.ts'
 import { totalTokens } from '../../trajectories/log/exchange.ts'
 import type { CampaignRecord } from '../state/record.ts'
 
@@ -28,7 +34,7 @@ export class Effects {
   private readonly cost: Fit
   private readonly tallies = new Map<string, Pick<MutationEffect, 'pairs' | 'wins' | 'losses'>>()
 
-  private constructor(record: CampaignRecord) {
+  private constructor(private readonly record: CampaignRecord) {
     const tokensOf = ({ usage }: Rollout): number => totalTokens(usage)
     const usual = mean(record.pairs.flatMap(({ rollouts }) => rollouts.map(tokensOf))) || 1
     this.reward = regress(
@@ -61,8 +67,15 @@ export class Effects {
     return { mean: asChange(mean), sd }
   }
 
-  estimate(contrast: Contrast): Estimate {
-    const [gain, cost] = [this.reward.of(contrast), this.cost.of(contrast)]
+  /** The sum of the parts' gains, as far as the champion has that much left to gain. */
+  gain(parts: Parts): Normal {
+    const { mean, sd } = this.reward.of({ plus: parts, minus: [] })
+    const [least] = score(this.record.onDev(this.record.champion)).rewardInterval
+    return { mean: parts.length > 1 ? Math.min(mean, 1 - least) : mean, sd }
+  }
+
+  estimate(parts: Parts): Estimate {
+    const [gain, cost] = [this.gain(parts), this.cost.of({ plus: parts, minus: [] })]
     const asGain = (share: number): number => Math.max(-1, Math.min(1, share))
     return {
       gain: rounded(asGain(gain.mean)),
@@ -79,7 +92,7 @@ export class Effects {
 
   effectOf(id: string): MutationEffect | undefined {
     const tally = this.tallies.get(id)
-    return tally && { ...this.estimate({ plus: [id], minus: [] }), ...tally }
+    return tally && { ...this.estimate([id]), ...tally }
   }
 
   private count(id: string, lead: number): void {

@@ -59,7 +59,7 @@ export const estimate: CampaignWork = Effect.gen(function* () {
     if (effect) effects[id] = effect
   }
   const { best: parts } = outlookOf(record)
-  const best = { parts, estimate: fitted.estimate({ plus: parts, minus: [] }) }
+  const best = { parts, estimate: fitted.estimate(parts) }
   yield* append({ type: 'effects/estimated', effects, best })
 })
 

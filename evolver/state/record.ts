@@ -69,6 +69,8 @@ export interface Night {
   /** The pairs that it has drawn. */
   pairs: number
   forecast?: Forecast
+  /** Whether that is for the budget as it stands. */
+  isPriced?: boolean
   ending?: Ending
   /** Undefined until it has been chosen, and null if nothing looks better than the champion. */
   challenger?: Challenger | null
@@ -180,6 +182,7 @@ export class CampaignRecord {
   }
 
   apply(event: JournalEvent, time: number): void {
+    const { budget } = this.spending
     this.spending.apply(event, time)
     const { night } = this
     switch (event.type) {
@@ -189,12 +192,14 @@ export class CampaignRecord {
         break
       case 'campaign/priced':
         night.forecast = event.forecast
+        night.isPriced = true
         break
       case 'campaign/paused':
         this.pause = event.reason
         break
       case 'campaign/resumed':
         this.pause = undefined
+        night.isPriced &&= !!night.ending || JSON.stringify(budget) === JSON.stringify(event.budget)
         break
       case 'rollout/finished':
         this.addRollout(event)

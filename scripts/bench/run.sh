@@ -12,10 +12,7 @@ install_peers() {
 }
 
 for name; do
-  case $name in
-    speed | learning) install_peers ;;
-    null) install_peers; "$PEERS/bin/python" scripts/bench/peers/gepa_null.py; continue ;;
-  esac
+  case $name in speed | learning | search) install_peers ;; esac
   esbuild "scripts/bench/$name.ts" --bundle --platform=node --format=esm --log-level=warning \
     --external:@duckdb/node-api --external:playwright-core --external:yaml --external:simple-git | node --input-type=module
 done

@@ -19,9 +19,6 @@ export const BUDGET = 200_000
 /** Champions are scored like every other preset, so a campaign's own test is as small as can be. */
 export const CAMPAIGN = {
   maxTokens: BUDGET,
-  candidates: 6,
-  race: 1,
-  gateEntries: 3,
   devTasks: 40,
   testTasks: 1,
 } satisfies EvolveOptions

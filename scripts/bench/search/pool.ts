@@ -12,7 +12,7 @@ export const SEARCH_TASKS = 200
 const OTHER_TASKS = 1000
 const LOG_ODDS_A_POINT = 0.08
 /** Good mutations overlap: each further one shrinks their sum by so much. */
-const OVERLAP = 0.08
+export const OVERLAP = 0.08
 /** In a harsh pool one mutation in eight breaks every run, each part costs points, and so do some pairs. */
 const HARSH = { part: 0.25, clash: 6, clashing: 0.03, broken: -100 }
 
@@ -26,6 +26,13 @@ export interface Pool {
     /** In log-odds: what it costs beside each mutation of a lower number, and last by itself. */
     costs: number[]
   }[]
+}
+
+/** What a search returns. */
+export interface Found {
+  /** Numbers of mutations in the pool. */
+  parts: number[]
+  rollouts: number
 }
 
 export function poolOf(seed: number, size: number, isHarsh: boolean): Pool {

@@ -1,2 +1,0 @@
-/** 1,000 campaigns for each figure. */
-import './simulation.unit.test.ts'
