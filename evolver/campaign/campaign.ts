@@ -3,6 +3,7 @@
  * alone, and every step can be begun again, so a campaign that was killed pays for nothing twice.
  */
 import { Effect } from 'effect'
+import { OutOfBudget } from '../../evals/scheduler/scheduler.ts'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
 import type { Ending } from '../../trajectories/journal/results.ts'
 import { drawProposal } from '../proposers/draw.ts'
@@ -70,7 +71,7 @@ function searchStep(campaign: Campaign['Type']): CampaignWork | undefined {
   const { diagnose, propose, pairs, ending } = agendaOf(campaign, outlook)
   if (diagnose) return diagnoseIncumbent(diagnose)
   if (!propose && isWaiting(record)) return undefined
-  if (ending) return endSearch(ending)
+  if (ending) return ending === 'budget' ? new OutOfBudget() : endSearch(ending)
   return sideBySide([
     propose ? Effect.zipRight(drawProposal, takeIn) : Effect.void,
     pairs > 0 ? weighRound(outlook, pairs) : Effect.void,

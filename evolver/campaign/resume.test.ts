@@ -4,10 +4,10 @@ import { jsonl, stored } from '../../scripts/fixtures/command.fixture.ts'
 import { bench, tasksOf } from '../../scripts/fixtures/evolve.fixture.ts'
 
 test('a copy of a dev task in the plan of an older campaign is no evidence, though it has run', async () => {
-  const tasks = tasksOf({ dev: 4, gate: 1, test: 2 })
+  const tasks = tasksOf({ dev: 4, gate: 1, test: 8 })
   const copy = { ...tasks[1], id: 'copy' }
   const files = { 'tasks.jsonl': jsonl([...tasks, copy]) }
-  const { cwd, run, events } = await bench({ files, choices: ['break-repeats'] })
+  const { cwd, run, events } = await bench({ files, choices: ['run-code-blocks'] })
   await run('evolve')
 
   const [planned, ...later] = events()
@@ -15,9 +15,12 @@ test('a copy of a dev task in the plan of an older campaign is no evidence, thou
   drawn.dev = drawn.dev.filter((id) => id !== 'copy')
   drawn.test.push('copy')
   expect(later.some(({ rollout }) => rollout?.task === 'copy')).toBe(true)
-  const unfinished = later.filter(({ type }) => type !== 'campaign/finished')
+  const unfinished = later.slice(
+    0,
+    later.findIndex(({ type }) => type === 'search/ended'),
+  )
   writeFileSync(stored(cwd, 'journals')[0], `${jsonl([planned, ...unfinished])}\n`)
 
   const { json } = await run('resume', '--json')
-  expect(json).toMatchObject({ status: 'completed', test: { planned: 2, tasks: 2 } })
+  expect(json).toMatchObject({ status: 'completed', test: { planned: 8, tasks: 8 } })
 })

@@ -10,12 +10,12 @@ test('an account that runs dry in unknown words keeps the sealed test open, but 
     if (account === 'empty') return refusal(400, 'The jar has no coins')
     return split === 'test' && n === 0 ? refusal(403, 'Flagged') : mostlyFenced(split, n)
   }
-  const sizes = { dev: 4, gate: 8, test: 2 }
-  const { run } = await bench({ sizes, solver, choices: ['break-repeats'] })
+  const sizes = { dev: 3, gate: 3, test: 8 }
+  const { run } = await bench({ sizes, solver, choices: ['run-code-blocks'] })
   const stopped = await run('evolve')
   expect([stopped.status, stopped.stderr]).toEqual([1, expect.stringMatching(/resume.*no coins/s)])
 
   account = 'filled'
   const { json } = await run('resume', '--json')
-  expect(json).toMatchObject({ status: 'completed', test: { planned: 2, tasks: 1 } })
+  expect(json).toMatchObject({ status: 'completed', test: { planned: 8, tasks: 7 } })
 })

@@ -33,6 +33,9 @@ export const diagnoseIncumbent = (parts: Parts): CampaignWork =>
     const { record, tasks, append } = campaign
     const preset = presetOf(record, parts)
     const some = tasks.dev.slice(0, observedTasks(campaign))
-    const diagnosis = diagnose(yield* rollouts.of(preset, some, { stage: 'observe' }))
+    // Beside the champion, so that only the runs which its parts change are paid for.
+    const sides = { incumbent: record.champion, candidate: preset }
+    const pairs = yield* rollouts.paired(sides, some, { stage: 'observe' })
+    const diagnosis = diagnose(pairs.map(({ candidate }) => candidate))
     yield* append({ type: 'incumbent/diagnosed', parts, preset, diagnosis })
   })

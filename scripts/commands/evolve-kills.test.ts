@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises'
 import { expect, inject, test } from 'vitest'
 import { draws } from '../../trajectories/base/random.ts'
 import { calls, says, start, stored } from '../fixtures/command.fixture.ts'
-import { bench, git, mostlyFenced, scripted } from '../fixtures/evolve.fixture.ts'
+import { bench, git, mostlyFenced } from '../fixtures/evolve.fixture.ts'
 
 const KILLS = inject('isLong') ? 50 : 5
 const AT_ONCE = 2
@@ -18,7 +18,6 @@ const linesIn = (cwd) =>
 const slowly = (body) => {
   const { messages } = body
   const steps = messages.filter(({ role }) => role === 'assistant').length
-  if (!body.tools) return scripted()(body)
   if (steps < 2) return calls('bash', { command: `echo ${steps}` })
   return steps === 2 ? mostlyFenced('', Number(messages[1].content.match(/\d+/))) : says('Done.')
 }
@@ -26,8 +25,8 @@ const slowly = (body) => {
 test('killed at random points, a campaign ends as it would have, and pays for nothing twice', async () => {
   const setting = {
     script: slowly,
-    sizes: { dev: 4, gate: 12, test: 2 },
-    settings: { candidates: 3, race: 2, freeze: 'loop', 'gate-entries': 1, concurrency: AT_ONCE },
+    sizes: { dev: 3, gate: inject('isLong') ? 6 : 0, test: 7 },
+    settings: { candidates: 2, proposer: 'catalogue', freeze: 'loop', concurrency: AT_ONCE },
   }
   const [calm, rough] = [await bench(setting), await bench(setting)]
   const expected = (await calm.run('evolve', '--json')).json
@@ -60,6 +59,10 @@ test('killed at random points, a campaign ends as it would have, and pays for no
   })
   expect(outcome(json)).toEqual(outcome(expected))
   expect(json.champion.isSeed).toBe(false)
+  const finished = rough
+    .events()
+    .flatMap(({ preset, rollout }) => (rollout ? `${preset} ${rollout.task} ${rollout.trial}` : []))
+  expect([new Set(finished).size, finished.length]).toEqual(Array(2).fill(expected.spend.rollouts))
   expect(rough.server.requests.length - calm.server.requests.length).toBeLessThanOrEqual(
     KILLS * AT_ONCE,
   )
@@ -74,7 +77,7 @@ function countRepeats(cwd) {
 }
 
 const EMPTY = { status: 402, body: { error: { message: 'Insufficient Balance' } } }
-const quick = { choices: ['run-code-blocks'], sizes: { dev: 2, gate: 10, test: 1 } }
+const quick = { choices: ['run-code-blocks'], sizes: { dev: 2, gate: 4, test: 1 } }
 
 test('an empty account pauses a campaign, which no second process can take, until it is filled', async () => {
   let isEmpty = true
@@ -94,8 +97,8 @@ test('an empty account pauses a campaign, which no second process can take, unti
   expect((await run('resume')).stderr).toContain('running in another process')
   isEmpty = false
   expect((await done).json).toMatchObject({
-    candidates: [{ verdict: 'kept' }],
-    gate: { entries: 1 },
+    status: 'completed',
+    candidates: [{ verdict: 'provisional' }],
   })
 })
 

@@ -57,10 +57,11 @@ async function campaignWith(patches, files = {}) {
     commit = await Effect.runPromise(lineage.commit({ preset, message: candidate, parent: commit }))
     const mutation = { title: candidate, rationale: '', prediction: '', evidence: [], plugins }
     append({ type: 'candidate/proposed', candidate, mutation })
-    append({ type: 'candidate/checked', candidate, preset })
+    append({ type: 'candidate/checked', candidate, preset, needs: [] })
     append({
       type: 'candidate/judged',
       candidate: { id: candidate, title: candidate, verdict: 'kept', reason: '', commit },
+      champion: preset,
     })
   }
   const lastPrompt = () => server.bodies().at(-1).messages[0].content

@@ -3,7 +3,7 @@ import { eventsIn, folderWith, modelServer, stored, theseus } from '../fixtures/
 import { EVAL, obey, suite } from '../fixtures/eval.fixture.ts'
 import { bench } from '../fixtures/evolve.fixture.ts'
 
-const SMALL = { dev: 2, gate: 2, test: 2 }
+const SMALL = { dev: 2, gate: 0, test: 1 }
 const refusal = (status, message) => ({ status, body: { error: { message } } })
 
 test('errors count as no pass for --fail-under', async () => {
