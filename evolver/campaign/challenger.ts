@@ -17,7 +17,7 @@ import { alphaOf, Looks, type Question, questionAbout } from './looks.ts'
 import { Campaign, type CampaignWork } from './services.ts'
 
 /** A look with less of a chance than this is better kept for a later night. */
-export const FAIR_CHANCE = 1 / 3
+const FAIR_CHANCE = 1 / 4
 /** With this chance, a gain is the claim even where a saving would be easier to show. */
 const GOOD_CHANCE = 0.7
 /** A further trial of every sealed task must add this much to the chance. */

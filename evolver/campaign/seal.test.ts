@@ -10,7 +10,7 @@ test('an account that runs dry in unknown words keeps the sealed test open, but 
     if (account === 'empty') return refusal(400, 'The jar has no coins')
     return split === 'test' && n === 0 ? refusal(403, 'Flagged') : mostlyFenced(split, n)
   }
-  const sizes = { dev: 3, gate: 3, test: 8 }
+  const sizes = { dev: 4, gate: 4, test: 8 }
   const { run } = await bench({ sizes, solver, choices: ['run-code-blocks'] })
   const stopped = await run('evolve')
   expect([stopped.status, stopped.stderr]).toEqual([1, expect.stringMatching(/resume.*no coins/s)])

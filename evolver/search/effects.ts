@@ -22,7 +22,7 @@ import { totalTokens } from '../../trajectories/log/exchange.ts'
 import type { CampaignRecord } from '../state/record.ts'
 
 /** In published ablations one component is worth 2 to 6 points. A new loop can be worth 40. */
-export const REWARD: Prior = { small: 0.04, large: 0.25, largeShare: 0.05, noise: 0.27, factors: 3 }
+export const REWARD: Prior = { small: 0.04, large: 0.35, largeShare: 0.05, noise: 0.27, factors: 3 }
 /** As a share of a rollout's tokens. */
 const TOKENS: Prior = { small: 0.1, large: 0.6, largeShare: 0.2, noise: 0.1 }
 /** What a pair from before a large change still counts for. */

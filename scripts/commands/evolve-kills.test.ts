@@ -25,7 +25,7 @@ const slowly = (body) => {
 test('killed at random points, a campaign ends as it would have, and pays for nothing twice', async () => {
   const setting = {
     script: slowly,
-    sizes: { dev: 3, gate: inject('isLong') ? 6 : 0, test: 7 },
+    sizes: { dev: 4, gate: inject('isLong') ? 6 : 0, test: 8 },
     settings: { candidates: 2, proposer: 'catalogue', freeze: 'loop', concurrency: AT_ONCE },
   }
   const [calm, rough] = [await bench(setting), await bench(setting)]

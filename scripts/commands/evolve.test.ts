@@ -99,7 +99,7 @@ test('a gain on the search tasks alone is not kept, and is promoted only as a ca
 })
 
 test('too few sealed tasks stay sealed, and a further night with more of them confirms the challenger', async () => {
-  const sizes = { dev: 3, gate: 3, test: 2 }
+  const sizes = { ...SIZES, test: 2 }
   const { run, cwd, server } = await bench({ choices: ['run-code-blocks'], sizes })
   const first = (await run('evolve', '--json')).json
   expect(first).toMatchObject({
@@ -173,7 +173,6 @@ test('it can diagnose only', async () => {
 test('it can wait for a person before each trial, and before it keeps', async () => {
   const { run, server } = await bench({
     choices: ['require-change', 'run-code-blocks'],
-    sizes: { dev: 3, gate: 3, test: 8 },
   })
   const asked = async (...args) =>
     (await run(...args, '--json')).json.pending.map(({ id, question }) => `${id} ${question}`)
