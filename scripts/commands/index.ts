@@ -33,6 +33,7 @@ export const COMMANDS: Record<string, () => Promise<Subcommand>> = {
   doctor: async () => (await import('./doctor.ts')).doctor,
   plugins: async () => (await import('./plugins.ts')).plugins,
   'plugins audit': async () => (await import('./plugins.ts')).auditPlugins,
+  'plugins search': async () => (await import('./plugins-search.ts')).searchPlugins,
   'plugins new': async () => (await import('./plugins-new.ts')).newPlugin,
   'plugins add': async () => (await import('./plugins-add.ts')).addPlugin,
   'plugins remove': async () => (await import('./plugins-add.ts')).removePlugin,
