@@ -38,7 +38,7 @@ export function outlookOf(record: CampaignRecord): Outlook {
   const ready = record.open.filter(({ id, screening }) => screening && !stacks.fault(id))
   const removals = new Set(ready.filter(isRemoval).map(({ id }) => id))
   // Where nothing is solved, doing nothing at all would be a saving.
-  const saving = SAVING * (mean(record.recent.map(({ reward }) => reward)) || 0)
+  const saving = SAVING * (mean(record.pairs.map(({ rollouts }) => rollouts[0].reward)) || 0)
 
   const priceAt = (tokens: number): number => (tokens > 0 ? priceOfTokens(record) : saving)
   const worthOf = (parts: Parts): number => {
