@@ -31,14 +31,16 @@ export const chooseChallenger: CampaignWork = Effect.gen(function* () {
   const campaign = yield* Campaign
   const { record, append } = campaign
   const { best: parts, effects } = outlookOf(record)
-  if (parts.length === 0) return yield* append({ type: 'challenger/chosen', challenger: null })
+  const looks = (yield* Looks).taken(questionIn(campaign))
+  if (parts.length === 0)
+    return yield* append({ type: 'challenger/chosen', challenger: null, looks })
 
   const check = yield* Effect.catchTag(failsAsAWhole(parts), 'OutOfBudget', () =>
     Effect.succeed('unpaid'),
   )
   if (check === true) return
 
-  const alpha = alphaOf((yield* Looks).taken(questionIn(campaign)) + 1)
+  const alpha = alphaOf(looks + 1)
   const estimate = effects.estimate(parts)
   const chanceOf = (claim: Claim): number => sizeTest(campaign, { parts, claim }, alpha).chance
   const maySave = estimate.tokensInterval[1] < 0 || onlyRemoves(record, parts)
@@ -48,7 +50,7 @@ export const chooseChallenger: CampaignWork = Effect.gen(function* () {
   challenger.heldBack = check === 'unpaid' ? 'budget' : objectionTo(campaign, challenger)
 
   yield* (yield* Lineage).handOver(preset)
-  yield* append({ type: 'challenger/chosen', challenger })
+  yield* append({ type: 'challenger/chosen', challenger, looks })
 })
 
 export const onlyRemoves = (record: CampaignRecord, parts: Parts): boolean =>

@@ -74,6 +74,7 @@ export interface Night {
   ending?: Ending
   /** Undefined until it has been chosen, and null if nothing looks better than the champion. */
   challenger?: Challenger | null
+  looksBefore?: number
   look?: Look
   test?: SealedTest
   /** The candidates that have had a verdict since the challenger was chosen. */
@@ -240,6 +241,7 @@ export class CampaignRecord {
         break
       case 'challenger/chosen':
         night.challenger = event.challenger
+        night.looksBefore = event.looks
         night.judged.clear()
         break
       case 'test/opened':

@@ -87,7 +87,7 @@ export function resultOf(record: CampaignRecord, home: string, isRunning = false
       question: questionOf(record, candidate),
     }))
   const atRest = pending.some(({ question }) => question) ? 'waiting' : 'paused'
-  const taken = night.look?.number ?? plan.looks
+  const taken = night.look?.number ?? night.looksBefore ?? plan.looks
   return {
     id: plan.id,
     status: record.isFinished ? 'completed' : isRunning ? 'running' : atRest,

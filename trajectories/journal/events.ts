@@ -81,7 +81,8 @@ export const JournalEvent = z.discriminatedUnion('type', [
   /** `champion` is what a kept one makes of the champion. */
   event('candidate/judged', { candidate: Judged, champion: Preset.optional() }),
   event('search/ended', { ending: Ending }),
-  event('challenger/chosen', { challenger: Challenger.nullable() }),
+  /** `looks` are those that the home had taken at the sealed tasks by then. */
+  event('challenger/chosen', { challenger: Challenger.nullable(), looks: z.number().optional() }),
   event('test/opened', { look: Look }),
   event('test/scored', { test: SealedTest }),
   event('campaign/finished', {}),
