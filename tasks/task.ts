@@ -45,6 +45,8 @@ const Environment = z.object({
   install: Text.optional(),
   /** What `install` sees as /setup. */
   installFolder: Text.optional(),
+  /** Or else it sees this commit of `repo` there, which is `commit` or an ancestor of it. */
+  installCommit: Text.optional(),
   /** A git repository, by path or URL. /app starts as its `commit`, with no later history. */
   repo: Text.optional(),
   commit: Text.optional(),

@@ -147,3 +147,21 @@ test('a Harbor task is built from its Dockerfile, and nothing planted outside it
     wrecked: { outcome: 'failed' },
   })
 })
+
+test('a large folder is shared between rollouts, and what one changes reaches only its own verifier', async () => {
+  const task = (id, instruction) => ({
+    id,
+    install: 'seq 600 | xargs touch; echo low > both',
+    files: { both: 'top\n' },
+    instruction: `${instruction}; stat -fc %T . > kind; whoami >> kind`,
+    verify: 'cat both kind; ls | wc -l',
+  })
+  const { cwd, run } = await evalOf({
+    'tasks.jsonl': jsonl([task('busy', 'rm 1*; echo more >> both'), task('idle', 'true')]),
+  })
+  await run('--concurrency', '1')
+  expect(byTask(cwd)).toMatchObject({
+    busy: { verifier: { output: 'top\nmore\noverlayfs\nagent\n491\n' } },
+    idle: { verifier: { output: 'top\noverlayfs\nagent\n602\n' } },
+  })
+})

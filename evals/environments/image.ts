@@ -10,8 +10,10 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { Effect } from 'effect'
+import { sandbox } from '../../runtime/sandbox/backend.ts'
 import { cached, stagingFolder } from '../../runtime/sandbox/cache.ts'
 import { hostProgram } from '../../runtime/sandbox/host-program.ts'
+import { LAYER_OWNER } from '../../runtime/sandbox/machine/layers.ts'
 import { isLocalImage } from '../../tasks/formats/sources.ts'
 import { type Unfit, unfitIf } from './unfit.ts'
 
@@ -42,6 +44,7 @@ export function unpackImage(
       yield* hostProgram('umoci', 'unpack', '--rootless', '--image', layout, bundle)
       chmodSync(join(bundle, 'rootfs'), 0o755)
       addMountPoints(join(bundle, 'rootfs'))
+      yield* sandbox.handOver(join(bundle, 'rootfs'), LAYER_OWNER)
       renameSync(bundle, path)
     })
   return Effect.map(cached('images', key, unpack), describe).pipe(

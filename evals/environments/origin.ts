@@ -5,11 +5,15 @@ import { Effect } from 'effect'
 import { sandbox } from '../../runtime/sandbox/backend.ts'
 import { CACHE_VERSION, cached } from '../../runtime/sandbox/cache.ts'
 import { fill, fillUp, partsOf } from '../../runtime/sandbox/folders.ts'
+import {
+  LAYER_OWNER,
+  type Layered,
+  layeredWorkspace,
+} from '../../runtime/sandbox/machine/layers.ts'
 import { isWithin } from '../../runtime/sandbox/paths.ts'
-import { ENVIRONMENT } from '../../runtime/sandbox/sandbox.ts'
+import { ENVIRONMENT, systemImage } from '../../runtime/sandbox/sandbox.ts'
 import { runCommand } from '../../runtime/sandbox/shell/command.ts'
 import { viewOf } from '../../runtime/sandbox/view.ts'
-import { copiedWorkspace, type Origin } from '../../runtime/sandbox/workspace.ts'
 import type { Conditions } from '../../runtime/workbench.ts'
 import { byContent, contentDigest } from '../../tasks/formats/hash.ts'
 import type { Task } from '../../tasks/task.ts'
@@ -19,8 +23,8 @@ import { keepEnds } from '../../trajectories/log/transcript.ts'
 import { addMountPoints, unpackImage } from './image.ts'
 import { mountedCopy } from './mounts.ts'
 import { listMissing, toolchainsFor } from './needs.ts'
-import { checkout } from './sources.ts'
-import { type TaskEffect, Unfit, unfitIf } from './unfit.ts'
+import { checkout, installSource, type Source, sourceOf } from './sources.ts'
+import { type TaskEffect, Unfit, unfitIf, unfitUnlessOutage } from './unfit.ts'
 
 const SCRIPT_SECONDS = 1800
 
@@ -31,7 +35,7 @@ export interface EnvironmentOptions extends Pick<Conditions, 'limits' | 'givenLi
   say(line: string): void
 }
 
-interface Layer extends Origin {
+interface Layer extends Layered {
   key: string
 }
 
@@ -39,15 +43,23 @@ interface Layer extends Origin {
 export const isPlain = ({ image, install, repo, folder, setup }: Task): boolean =>
   !(image || install || repo || folder || setup)
 
-export const originOf = (task: Task, options: EnvironmentOptions): TaskEffect<Origin> =>
+export const originOf = (task: Task, options: EnvironmentOptions): TaskEffect<Layered> =>
   Effect.gen(function* () {
     let layer = yield* baseLayer(task, options)
     if (isPlain(task)) return layer
-    const { id, install, repo, folder, files, setup, setupFolder } = task
-    if (install) layer = yield* afterScript(layer, options, '"install"', install)
+    const { id, install, repo, folder, files, setup } = task
+    if (install)
+      layer = yield* afterScript(layer, options, '"install"', install, yield* installSource(task))
     if (repo || folder || Object.keys(files).length > 0)
       layer = yield* withFiles(yield* withWorkdirInApp(layer, options), task)
-    if (setup) layer = yield* afterScript(layer, options, `the set-up of ${id}`, setup, setupFolder)
+    if (setup)
+      layer = yield* afterScript(
+        layer,
+        options,
+        `the set-up of ${id}`,
+        setup,
+        sourceOf(task.setupFolder),
+      )
     layer = yield* withWorkdirInApp(layer, options)
     if (!layer.isImage || !task.needs) return layer
     const script = `missing=$(${listMissing(task.needs)}); [ -z "$missing" ] || { echo it lacks $missing; exit 1; }`
@@ -58,7 +70,7 @@ export const originOf = (task: Task, options: EnvironmentOptions): TaskEffect<Or
 const baseLayer = (task: Task, options: EnvironmentOptions): TaskEffect<Layer> =>
   Effect.gen(function* () {
     const { needs, env = {} } = task
-    const key = digest(CACHE_VERSION, byContent(task).image)
+    const key = digest(CACHE_VERSION, byContent(task).image ?? systemImage())
     const image = task.image ? yield* unpackImage(task.image, key, options.say) : undefined
     const toolchains = image ? undefined : yield* toolchainsFor(needs)
     const workdir = task.workdir ?? image?.workdir
@@ -83,8 +95,12 @@ const baseLayer = (task: Task, options: EnvironmentOptions): TaskEffect<Layer> =
       ...Object.fromEntries(expanded),
       ...(workdir && { WORKDIR: workdir }),
     }
-    const layer = { key: digest(key, !!toolchains, env, workdir), toolchains, variables }
-    return { ...layer, alias, ...(image && { parts: partsOf(image.tree), isImage: true }) }
+    const layer = {
+      key: digest(key, toolchains?.variables.PATH, env, workdir),
+      toolchains,
+      variables,
+    }
+    return { ...layer, alias, layers: image ? [image.tree] : [], isImage: !!image }
   })
 
 /** Theseus works in /app, so an image's own working folder moves there, and leaves a link. */
@@ -99,38 +115,46 @@ function withWorkdirInApp(
   return afterScript(layer, options, 'the move of its workdir to /app', script)
 }
 
-/** Only /app is new, so tasks that differ in their files share all the rest. */
+/** It lies on top of the other layers and holds nothing of theirs, so tasks share either without the other. */
 const withFiles = (layer: Layer, task: Task): TaskEffect<Layer> =>
-  Effect.gen(function* () {
-    const { repo, commit = '', folder, files } = task
-    const key = digest(layer.key, commit, byContent(task).folder, files)
-    const isApp = (part: string): boolean => basename(part) === 'app'
-    const { parts = [] } = layer
-    const tree = yield* cached('environments', key, (tree) =>
-      Effect.gen(function* () {
-        const project = repo ? yield* checkout(repo, commit) : folder
-        fill(join(tree, 'app'), files)
-        for (const source of [project ?? [], parts.filter(isApp)].flat())
-          yield* fillUp(join(tree, 'app'), source).pipe(unfitIf('its files cannot be copied'))
-      }),
-    )
-    return { ...layer, key, parts: [...parts.filter((part) => !isApp(part)), ...partsOf(tree)] }
-  })
+  Effect.map(filesLayer(task), (tree) => ({
+    ...layer,
+    key: digest(layer.key, basename(tree)),
+    layers: [tree, ...layer.layers],
+  }))
 
-/** What a script leaves of a layer: /app, its home and, in an image, the whole system. It sees `folder` at /setup. */
+/** A tree with the task's own part of /app. */
+export function filesLayer(task: Task): Effect.Effect<string, Unfit> {
+  const { repo, commit = '', folder, files } = task
+  const key = digest(CACHE_VERSION, commit, folder && contentDigest(folder), files)
+  return cached('environments', key, (tree) =>
+    Effect.gen(function* () {
+      const project = repo ? yield* checkout(repo, commit) : folder
+      fill(join(tree, 'app'), files)
+      const copied = project ? fillUp(join(tree, 'app'), project) : Effect.void
+      yield* Effect.andThen(copied, sandbox.handOver(tree, LAYER_OWNER)).pipe(
+        unfitIf('its files cannot be copied'),
+      )
+    }),
+  )
+}
+
+/** What a script leaves of a layer: /app, its home and, in an image, the whole system. It sees `source` at /setup. */
 function afterScript(
   layer: Layer,
   { hidden, network, say }: EnvironmentOptions,
   name: string,
   script: string,
-  folder?: string,
+  source?: Source,
 ): TaskEffect<Layer> {
-  const key = digest(layer.key, script, folder && contentDigest(folder))
+  const key = digest(layer.key, script, source?.key)
   const build = (tree: string) =>
     Effect.gen(function* () {
       say(`Running ${name}, once.`)
-      const workspace = yield* copiedWorkspace(layer, hidden)
-      const mounts = folder ? [yield* mountedCopy(workspace, '/setup', {}, folder)] : []
+      const workspace = yield* layeredWorkspace(layer, hidden, { isCopy: true }).pipe(
+        unfitUnlessOutage(name),
+      )
+      const mounts = source ? [yield* mountedCopy(workspace, '/setup', {}, source.folder)] : []
       const view = viewOf(workspace, { access: 'workspace-write', network: network.setup }, mounts)
       // In an image /app is then a folder like any other, which a Dockerfile may make or replace.
       if (view.root) view.mounts = mounts
@@ -149,10 +173,11 @@ function afterScript(
       if (view.root) addMountPoints(view.root)
       mkdirSync(tree)
       yield* sandbox.copyInto(tree, partsOf(workspace.tree))
+      yield* sandbox.handOver(tree, LAYER_OWNER)
     }).pipe(Effect.catchTag('ProgramFailed', (error) => unfitIf(name)(error)))
   return Effect.map(cached('environments', key, build), (tree) => ({
     ...layer,
     key,
-    parts: partsOf(tree),
+    layers: [tree],
   }))
 }

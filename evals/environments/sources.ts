@@ -6,6 +6,7 @@ import { Effect } from 'effect'
 import { CACHE_VERSION, cached, stagingFolder } from '../../runtime/sandbox/cache.ts'
 import { partsOf } from '../../runtime/sandbox/folders.ts'
 import { hostProgram, hostProgramWith } from '../../runtime/sandbox/host-program.ts'
+import { contentDigest } from '../../tasks/formats/hash.ts'
 import { FETCH_ONLY, withoutSettings, withUserSettings } from '../../tasks/git.ts'
 import type { UnsplitTask } from '../../tasks/task.ts'
 import { digest } from '../../trajectories/base/random.ts'
@@ -36,6 +37,22 @@ export const checkout = (repo: string, commit: string): Effect.Effect<string, Un
       yield* hostProgram('chmod', '-R', 'go=rX', folder)
     }),
   ).pipe(unfitIf(`its commit ${commit.slice(0, 12)} cannot be had`))
+
+/** A folder that a script sees as /setup, with a digest of what it holds. */
+export interface Source {
+  folder: string
+  key: string
+}
+
+export const sourceOf = (folder?: string): Source | undefined =>
+  folder ? { folder, key: contentDigest(folder) } : undefined
+
+export const installSource = (task: UnsplitTask): Effect.Effect<Source | undefined, Unfit> => {
+  const { repo, installCommit: key } = task
+  return repo && key
+    ? Effect.map(checkout(repo, key), (folder) => ({ folder, key }))
+    : Effect.succeed(sourceOf(task.installFolder))
+}
 
 /** `path` is one of the task's. Of a repository, only the commit is packed. */
 export const pack = (

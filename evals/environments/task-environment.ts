@@ -1,22 +1,19 @@
 /** One attempt's copy of a task's environment. */
-import { basename } from 'node:path'
+import { join } from 'node:path'
 import { Effect, type Scope } from 'effect'
 import type { Limits } from '../../runtime/host/meter.ts'
+import { layeredWorkspace } from '../../runtime/sandbox/machine/layers.ts'
 import { Quota } from '../../runtime/sandbox/quota.ts'
 import type { Mount, View } from '../../runtime/sandbox/sandbox.ts'
 import { runCommand } from '../../runtime/sandbox/shell/command.ts'
 import { viewOf } from '../../runtime/sandbox/view.ts'
-import {
-  copiedWorkspace,
-  scratchWorkspace,
-  type Workspace,
-} from '../../runtime/sandbox/workspace.ts'
+import type { Workspace } from '../../runtime/sandbox/workspace.ts'
 import type { Rights } from '../../runtime/services/permissions.ts'
 import type { ShellResult } from '../../runtime/services/shell.ts'
 import type { Task } from '../../tasks/task.ts'
 import { makeLogs, mountedCopy } from './mounts.ts'
 import { type EnvironmentOptions, originOf } from './origin.ts'
-import { type TaskEffect, type Unfit, unfitIf } from './unfit.ts'
+import { type TaskEffect, unfitUnlessOutage } from './unfit.ts'
 
 export interface TaskEnvironment {
   task: Task
@@ -24,12 +21,12 @@ export interface TaskEnvironment {
   rights: Pick<Rights, 'access' | 'network'>
   limits: Limits
   quota: Quota
-  /** The folder that /app was copied from, if any. */
-  pristine?: string
+  /** The folders that /app was made of. */
+  pristine: string[]
   /** A graded task's /logs. */
   logs?: Mount
   /** A view of the agent's /app and /logs, in which all else is as it was before the agent came. */
-  freshView(mounts?: Mount[]): Effect.Effect<View, Unfit, Scope.Scope>
+  freshView(mounts?: Mount[]): TaskEffect<View, Scope.Scope>
 }
 
 export const openEnvironment = (
@@ -47,11 +44,12 @@ export const openEnvironment = (
       network: !!task.network && options.network.tasks,
     } as const
 
-    const copy = (app?: Workspace) =>
-      copiedWorkspace(origin, options.hidden, app).pipe(unfitIf('its environment cannot be copied'))
-    const workspace = yield* origin.parts
-      ? copy()
-      : scratchWorkspace(task.files, options.hidden, origin)
+    const open = (how: Parameters<typeof layeredWorkspace>[2]) =>
+      layeredWorkspace(origin, options.hidden, how).pipe(
+        unfitUnlessOutage('its environment cannot be copied'),
+      )
+    const isLayered = origin.layers.length > 0
+    const workspace = yield* open({ files: isLayered ? {} : task.files })
     const logs = task.graded ? yield* makeLogs(workspace.tree, workspace.owner) : undefined
     const withLogs = (bare: Workspace): Workspace => ({
       ...bare,
@@ -59,10 +57,12 @@ export const openEnvironment = (
     })
     const freshView: TaskEnvironment['freshView'] = (mounts) =>
       Effect.gen(function* () {
-        const fresh = origin.parts ? yield* copy(workspace) : { ...workspace, tmp: undefined }
+        const fresh = isLayered
+          ? yield* open({ beside: workspace })
+          : { ...workspace, tmp: undefined }
         return viewOf(withLogs(fresh), rights, mounts)
       })
-    const pristine = origin.parts?.find((part) => basename(part) === 'app')
+    const pristine = origin.layers.map((layer) => join(layer, 'app'))
     return {
       task,
       workspace: withLogs(workspace),

@@ -16,10 +16,10 @@ const IN_SYSTEM = /^\/(usr|s?bin|lib\d*|etc\/alternatives)\//
 const MOST_LINKS = 40
 
 /**
- * `view` is the verifier's, and `folders` are the agent's in it. The links of `pristine`, which is
- * /app as the task made it, stay. Gives where the links led that were aimed at a secret.
+ * `view` is the verifier's, and `folders` are the agent's in it. The links of `pristine`, the layers
+ * of /app as the task made it, stay. Gives where the links led that were aimed at a secret.
  */
-export function sanitizeWorkspace(view: View, folders: string[], pristine?: string): string[] {
+export function sanitizeWorkspace(view: View, folders: string[], pristine: string[]): string[] {
   const locked: [path: string, mode: number][] = []
   function* linksIn(folder: string): Generator<string> {
     const path = onHost(view, folder)
@@ -36,10 +36,10 @@ export function sanitizeWorkspace(view: View, folders: string[], pristine?: stri
     }
   }
   function isTheTasks(link: string): boolean {
-    const original =
-      pristine && isWithin('/app', link) && join(toLatin1(pristine), relative('/app', link))
-    const target = original && targetOf(original)
-    return !!target && !target.includes('..') && target === targetOf(onHost(view, link))
+    const target = isWithin('/app', link) && targetOf(onHost(view, link))
+    const isIn = (layer: string): boolean =>
+      target === targetOf(join(toLatin1(layer), relative('/app', link)))
+    return !!target && !target.includes('..') && pristine.some(isIn)
   }
 
   const forbidden = folders

@@ -103,9 +103,8 @@ export const sandbox: Omit<Sandbox, 'name'> = {
   cannotStart: (stderr) => through((it) => it.cannotStart(stderr)),
   copyInto: (...args) => onFiles((it) => it.copyInto(...args)),
   handOver: (...args) => onFiles((it) => it.handOver(...args)),
-  prepareRoot: (root) => onFiles((it) => it.prepareRoot(root)),
 }
 
 /** Starts a program that counts toward its view's quota. */
 export const startSandboxed = (program: string[], view: View): Starting =>
-  Effect.tap(sandbox.start(program, view), (process) => view.quota?.watch(process))
+  Effect.tap((view.machine ?? sandbox).start(program, view), (it) => view.quota?.watch(it))

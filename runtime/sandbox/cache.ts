@@ -5,7 +5,7 @@ import { Effect, type Scope } from 'effect'
 import { removeFolder } from './folders.ts'
 
 /** Part of the key of all that is built for a task, so that what was built in another way is never read. */
-export const CACHE_VERSION = 2
+export const CACHE_VERSION = 3
 
 /** Models and environments are large and belong to no one home, so they share the user's cache. */
 export const cachePath = (...parts: string[]): string =>

@@ -23,8 +23,14 @@ export interface Sandbox {
   copyInto(folder: string, paths: string[]): Effect.Effect<unknown, ProgramFailed>
   /** Lets this owner's sandboxes change all that the folder holds. */
   handOver(folder: string, owner: Owner): Effect.Effect<unknown, ProgramFailed>
-  /** Makes the copy of an image fit to be a view's `root`. */
-  prepareRoot(root: string): Effect.Effect<void>
+}
+
+/** What the sandboxes of one rollout start in, where they share more than folders. */
+export interface Machine extends Pick<Sandbox, 'start'> {
+  /** Whether what a program leaves running goes on, and can be reached from the next. */
+  keepsProcesses: boolean
+  /** Whether it is an image that a container engine runs, with no folder of this machine in it. */
+  isContainer?: boolean
 }
 
 /** The scope owns the sandbox, with all its processes. */
@@ -47,6 +53,9 @@ export interface SandboxProcess {
 export interface View {
   /** An image to be the root, and writable. Otherwise it has the machine's system folders. */
   root?: string
+  machine?: Machine
+  /** Of a container's users. Otherwise its image says who runs the program. */
+  user?: string
   mounts: Mount[]
   /** A link to /app. */
   alias?: string

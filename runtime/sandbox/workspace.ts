@@ -1,13 +1,11 @@
 import { randomInt } from 'node:crypto'
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, realpathSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { Effect, type Scope } from 'effect'
 import type { Files } from '../../tasks/task.ts'
 import { PACKAGE_ROOT } from '../../trajectories/base/package-files.ts'
-import { sandbox } from './backend.ts'
 import { fill, removeFolder } from './folders.ts'
-import type { ProgramFailed } from './host-program.ts'
 import type { Protection } from './protection/protection.ts'
 import type { Quota } from './quota.ts'
 import { isRoot, type Mount, type Owner, type View } from './sandbox.ts'
@@ -15,7 +13,10 @@ import { findToolchains, gitIdentity, type Toolchains } from './toolchains.ts'
 
 /** A folder of the machine that a sandbox sees as /app, and all else that its sandboxes share. */
 export interface Workspace
-  extends Pick<View, 'root' | 'owner' | 'hidden' | 'mounts' | 'variables' | 'alias'> {
+  extends Pick<
+    View,
+    'root' | 'machine' | 'user' | 'owner' | 'hidden' | 'mounts' | 'variables' | 'alias'
+  > {
   path: string
   /** The agent's /tmp, which is also its home. Without one, each sandbox gets an empty one. */
   tmp?: string
@@ -28,9 +29,6 @@ export interface Workspace
 /** What a scratch workspace starts from. */
 export interface Origin extends Pick<Workspace, 'variables' | 'alias' | 'quota'> {
   toolchains?: Toolchains
-  /** What is copied to the top of its tree: `app`, `tmp` and, of an image, all the rest. */
-  parts?: string[]
-  isImage?: boolean
 }
 
 /** Pinned, so that two rollouts make the same commits, and list their tests in one order. */
@@ -97,29 +95,6 @@ export function scratchWorkspace(
       alias,
       quota,
     }
-  })
-}
-
-/**
- * A scratch workspace that starts as a copy of its origin. With `app`, it has that workspace's /app,
- * and nothing else that was changed there.
- */
-export function copiedWorkspace(
-  origin: Origin,
-  hidden: string[],
-  app?: Workspace,
-): Effect.Effect<Workspace & { tree: string }, ProgramFailed, Scope.Scope> {
-  return Effect.gen(function* () {
-    const { quota, ...uncounted } = origin
-    const workspace = yield* scratchWorkspace({}, hidden, uncounted, app?.owner)
-    const { tree, path, owner } = workspace
-    const sources = (origin.parts ?? []).filter((part) => !app || basename(part) !== 'app')
-    if (sources.length > 0) yield* sandbox.copyInto(tree, sources)
-    if (origin.isImage) yield* sandbox.prepareRoot(tree)
-    yield* sandbox.handOver(tree, owner)
-    if (quota) yield* quota.count(tree, sources)
-    const system = origin.isImage && { root: tree, mounts: [] }
-    return { ...workspace, ...system, path: app?.path ?? path, quota }
   })
 }
 

@@ -35,7 +35,11 @@ export function anchored(written: UnsplitTask, folder: string): UnsplitTask {
   if (file) throw new Error(`"${file}" must be a folder`)
   if (task.repo && task.folder) throw new Error('give "repo" or "folder", not both')
   if (task.commit && !task.repo) throw new Error('"commit" needs a "repo"')
-  return task.repo ? { ...task, commit: pin(task.repo, task.commit) } : task
+  if (task.installCommit && (!task.repo || task.installFolder))
+    throw new Error('"installCommit" needs a "repo", and takes the place of "installFolder"')
+  if (!task.repo) return task
+  const installCommit = task.installCommit && { installCommit: pin(task.repo, task.installCommit) }
+  return { ...task, commit: pin(task.repo, task.commit), ...installCommit }
 }
 
 function pin(repo: string, commit = 'HEAD'): string {

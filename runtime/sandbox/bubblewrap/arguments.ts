@@ -14,10 +14,10 @@ import {
 import { BASH, ENVIRONMENT, isRoot, type Mount, type View } from '../sandbox.ts'
 
 export function argumentsOf(view: View): string[] {
-  const { root, network, variables } = view
+  const { root, network, variables, machine } = view
   return [
-    ['--unshare-ipc', '--unshare-pid', '--unshare-uts', '--unshare-cgroup-try'],
-    network ? [] : ['--unshare-net'],
+    ['--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+    machine?.keepsProcesses ? [] : ['--unshare-pid', ...(network ? [] : ['--unshare-net'])],
     ['--die-with-parent', '--hostname', 'sandbox', '--cap-drop', 'ALL', '--clearenv'],
     ...Object.entries({ ...ENVIRONMENT, ...variables }).map((variable) => [
       '--setenv',
@@ -28,11 +28,15 @@ export function argumentsOf(view: View): string[] {
 }
 
 function onMachine(view: View): string[][] {
-  const { mounts, alias, hidden, network, memoryMb, processes, owner } = view
+  const { mounts, alias, hidden, network, memoryMb, processes, owner, machine } = view
   const dropsRoot = isRoot() && owner.uid !== 0
   const system = [...SYSTEM_PATHS, ...(network ? NETWORK_PATHS : [])]
   return [
     dropsRoot ? capabilities('SETUID', 'SETGID') : ['--unshare-user'],
+    // Inside a machine, the user would otherwise be called root.
+    machine && !isRoot()
+      ? ['--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`]
+      : [],
     ['--dir', '/etc', '--dir', '/etc/ssl'],
     ...system.map((path) => ['--ro-bind-try', path, path]),
     DEVICES,
@@ -51,6 +55,8 @@ function onMachine(view: View): string[][] {
           '--inh-caps=-all',
         ]
       : [],
+    // Machines share an owner. This counts each sandbox's processes apart, and closes its /proc to the others.
+    dropsRoot && machine ? ['unshare', '--map-current-user'] : [],
     [
       'prlimit',
       `--data=${memoryMb * 2 ** 20}`,

@@ -1,11 +1,10 @@
 /** Sandboxes made of Linux's namespaces, by bubblewrap. */
-import { chmodSync, lstatSync } from 'node:fs'
-import { cp, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import type { SpawnOptions } from 'node:child_process'
+import { chmodSync } from 'node:fs'
 import { Effect } from 'effect'
 import { hostProgram } from '../host-program.ts'
 import { withNode } from '../node.ts'
-import { isRoot, type Sandbox } from '../sandbox.ts'
+import { isRoot, type Sandbox, type Starting, type View } from '../sandbox.ts'
 import { argumentsOf } from './arguments.ts'
 import { cannotStart, spawnBubblewrap } from './process.ts'
 import { userArgumentsOf } from './user-arguments.ts'
@@ -16,16 +15,7 @@ const LIST_SET_ID = ['-type', 'f', '-perm', '/6000', '-printf', '%m %p\\0']
 
 export const bubblewrap: Sandbox = {
   name: 'bubblewrap',
-  start: (program, given) =>
-    Effect.gen(function* () {
-      const view = given.hasNode ? yield* withNode(given) : given
-      const { root, owner, channels } = view
-      return yield* spawnBubblewrap([...argumentsOf(view), ...program], {
-        stdio: channels ? ['ignore', 'ignore', ...Array(1 + channels).fill('pipe')] : 'pipe',
-        env: { PATH: process.env.PATH },
-        ...(root && isRoot() && owner),
-      })
-    }),
+  start: (program, view) => startInside(undefined, program, view),
   startAsUser: (program, view) =>
     Effect.suspend(() =>
       spawnBubblewrap([...userArgumentsOf(view), ...program], {
@@ -47,13 +37,24 @@ export const bubblewrap: Sandbox = {
       for (const [, mode = '', path = ''] of setId.matchAll(/(\d+) ([^\0]+)/g))
         chmodSync(path, mode)
     }),
-  /** The machine's resolver is copied and not mounted, since the agent could turn the place of a mount into a link. */
-  prepareRoot: (root) =>
-    Effect.promise(async () => {
-      if (!lstatSync(join(root, 'etc'), { throwIfNoEntry: false })?.isDirectory()) return
-      for (const file of ['/etc/resolv.conf', '/etc/hosts']) {
-        await rm(join(root, file), { force: true })
-        await cp(file, join(root, file), { dereference: true }).catch(() => {})
-      }
-    }),
 }
+
+/** `nsenter` are the arguments with which that program enters the namespaces of the view's machine. */
+export const startInside = (
+  nsenter: string[] | undefined,
+  program: string[],
+  given: View,
+): Starting =>
+  Effect.gen(function* () {
+    const view = given.hasNode ? yield* withNode(given) : given
+    const { root, owner, channels } = view
+    const args = [...argumentsOf(view), ...program]
+    const options: SpawnOptions = {
+      stdio: channels ? ['ignore', 'ignore', ...Array(1 + channels).fill('pipe')] : 'pipe',
+      env: { PATH: process.env.PATH },
+    }
+    const starter = root && isRoot() ? owner : undefined
+    if (!nsenter) return yield* spawnBubblewrap(args, { ...options, ...starter })
+    const asOwner = starter ? [`--setuid=${owner.uid}`, `--setgid=${owner.gid}`] : []
+    return yield* spawnBubblewrap([...nsenter, ...asOwner, 'bwrap', ...args], options, 'nsenter')
+  })

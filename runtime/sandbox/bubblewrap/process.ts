@@ -4,19 +4,27 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import type { Duplex, Readable } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
-import { Effect } from 'effect'
+import { Effect, type Scope } from 'effect'
 import { Unavailable } from '../../../trajectories/base/unavailable.ts'
 import { ifReadable } from '../paths.ts'
-import type { SandboxProcess, Starting } from '../sandbox.ts'
+import type { SandboxProcess } from '../sandbox.ts'
+
+const LINGER_MS = 500
 
 /** A start blocks this process for milliseconds, so between two, the runs under way are served. */
 const inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
-export function spawnBubblewrap(args: string[], options: SpawnOptions): Starting {
-  const start = async (): Promise<SandboxProcess> => {
+type Spawned = SandboxProcess & { pid: number }
+
+export function spawnBubblewrap(
+  args: string[],
+  options: SpawnOptions,
+  program = 'bwrap',
+): Effect.Effect<Spawned, Unavailable, Scope.Scope> {
+  const start = async (): Promise<Spawned> => {
     await setImmediate()
     // `detached` takes the place of --new-session: no terminal to reach, and one group to kill.
-    const child = spawn('bwrap', args, { ...options, detached: true, cwd: '/' })
+    const child = spawn(program, args, { ...options, detached: true, cwd: '/' })
     await once(child, 'spawn')
     return processOf(child, child.pid as number)
   }
@@ -29,10 +37,14 @@ export function spawnBubblewrap(args: string[], options: SpawnOptions): Starting
   ).pipe(inTurn)
 }
 
-function processOf(child: ChildProcess, pid: number): SandboxProcess {
+function processOf(child: ChildProcess, pid: number): Spawned {
   const isAlive = (): boolean => child.exitCode === null && child.signalCode === null
   const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()))
+  // In a machine, what the program left running may hold its output open for ever.
+  const letGo = (): void => child.stdio.forEach((stream) => void stream?.destroy())
+  if (child.spawnfile !== 'bwrap') void exited.then(() => setTimeout(letGo, LINGER_MS).unref())
   return {
+    pid,
     stdin: child.stdin,
     stdout: child.stdout,
     stderr: child.stderr as Readable,
@@ -73,7 +85,7 @@ const familyOf = (pid: string): string[] => [
 ]
 
 function cannotSpawn(error: NodeJS.ErrnoException): Unavailable {
-  if (error.code !== 'ENOENT') return cannotStart(error.message)
+  if (error.code !== 'ENOENT' || error.path !== 'bwrap') return cannotStart(error.message)
   return new Unavailable({
     message:
       'bubblewrap (bwrap) is not installed. Install it, for example with `sudo apt-get install bubblewrap`.',

@@ -47,7 +47,6 @@ export const containers = (engine: Engine): Effect.Effect<Sandbox, Unavailable> 
     cannotStart: (stderr) => cannotStart(engine, stderr),
     copyInto: (folder, paths) => hostProgram('cp', '-a', ...paths, folder),
     handOver: bubblewrap.handOver,
-    prepareRoot: () => Effect.void,
   }))
 
 interface Host {

@@ -13,7 +13,7 @@ const KEPT_AT_EACH_END = 2 ** 20
 export const STATUS = { timedOut: 124, refused: 126, notFound: 127, killed: 137 } as const
 
 /** The agent may have deleted its working folder. */
-export const ENTER = `cd /app; cd "\${WORKDIR:-.}" 2>/dev/null`
+export const ENTER = `cd /app 2>/dev/null; cd "\${WORKDIR:-.}" 2>/dev/null`
 
 /** Kills all but the shell and the relays of its output. */
 export const SWEEP =
@@ -60,7 +60,7 @@ export const neverStarted = (
   view: View | UserView,
   { stderr }: Bash,
 ): Effect.Effect<ShellResult, Unavailable> =>
-  'root' in view && view.root
+  !('shown' in view) && (view.root || view.machine?.isContainer)
     ? Effect.succeed(notRun(STATUS.notFound, stderr.text()))
     : sandbox.cannotStart(stderr.text())
 

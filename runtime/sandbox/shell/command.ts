@@ -31,6 +31,21 @@ const SCRIPTS = {
   asUser: launch('&3', '</dev/null'),
 }
 
+/** A relay that goes on reading once nobody listens, so that a service may print for ever. */
+const RELAY = 'cat; exec cat >/dev/null 2>&1'
+
+/** For a machine that keeps processes: nothing is killed, and so nothing can be waited for. */
+const launchAndLeave = (stderr: string): string => `exec 3> >(${RELAY}); exec 4>${stderr}
+bash -c "$0" < <(exec cat 3>&- 4>&-) >&3 2>&4 3>&- 4>&-`
+
+const LEAVING = {
+  mixed: `${ENTER}; ${launchAndLeave('&3')}`,
+  apart: `${ENTER}; ${launchAndLeave(` >(exec >&2 3>&-; ${RELAY})`)}`,
+}
+
+const scriptsFor = (view: View): typeof LEAVING =>
+  view.machine?.keepsProcesses ? LEAVING : SCRIPTS
+
 interface Options {
   timeoutSeconds?: number
   stdin?: string | Buffer
@@ -49,7 +64,7 @@ export const runCommand = (
 ): Effect.Effect<Finished, Unavailable> =>
   Effect.gen(function* () {
     const stdout = new Ends()
-    const script = 'shown' in view ? SCRIPTS.asUser : SCRIPTS.mixed
+    const script = 'shown' in view ? SCRIPTS.asUser : scriptsFor(view).mixed
     const { isUp, ...result } = yield* run(script, command, view, options, stdout.add)
     return isUp ? { ...result, output: stdout.text(), truncated: stdout.truncated } : result
   })
@@ -73,7 +88,8 @@ export const runPiped = (
     const chunks: Buffer[] = []
     const keep = (chunk: Buffer): number => chunks.push(chunk)
     const bounded = { ...options, maxOutputMb: MAX_PIPED_MB }
-    const { exitCode, output, ...how } = yield* run(SCRIPTS.apart, command, view, bounded, keep)
+    const { apart } = scriptsFor(view)
+    const { exitCode, output, ...how } = yield* run(apart, command, view, bounded, keep)
     const late = how.timedOut ? 'ran out of time' : undefined
     const stopped = how.flooded ? `printed over ${MAX_PIPED_MB} MB` : late
     return { exitCode, stdout: Buffer.concat(stopped ? [] : chunks), stderr: output, stopped }

@@ -15,6 +15,7 @@ import {
   settlesIn,
   startBash,
 } from './bash.ts'
+import { runCommand } from './command.ts'
 import { SHELL_STATE, withState } from './state.ts'
 
 const KILL_SECONDS = 2
@@ -34,7 +35,8 @@ const ANSWER_JOBS = `[[ $__sh_mark != ${JOBS}* ]] || { kill -0 -1 2>&-; printf '
 /**
  * Each command runs in a subshell that takes up the state of the last, so neither `exit` nor a
  * timeout can break the shell. Its output is relayed between two marks until the host says "done".
- * From then on it is drained, so what the command left running neither blocks nor is heard.
+ * From then on it is drained, so what the command left running neither blocks nor is heard. The drain
+ * has a process group of its own, to outlast the shell wherever a job can.
  */
 const PERSISTENT = `${ENTER}; ${SHELL_STATE}
 while IFS= read -r -d '' __sh_mark && IFS= read -r -d '' __sh_command; do ${ANSWER_JOBS}
@@ -49,7 +51,7 @@ while IFS= read -r -d '' __sh_mark && IFS= read -r -d '' __sh_command; do ${ANSW
   read -r -u $__sh_output __sh_job; printf '%s>' "$__sh_mark"
   cat <&$__sh_output & __sh_relay=$!
   while read -r -d '' __sh_order && [ "$__sh_order" = kill ]; do kill -9 -- -$__sh_job; done
-  kill -9 $__sh_relay; wait $__sh_relay; cat <&$__sh_output >/dev/null & exec {__sh_output}<&-
+  kill -9 $__sh_relay; wait $__sh_relay; (set -m; cat <&$__sh_output >/dev/null 2>&1 &); exec {__sh_output}<&-
 done`
 
 const ENDED =
@@ -93,9 +95,10 @@ export class Shell {
   run(command: string, timeoutSeconds: number): Running {
     const refused = refusalOf(command)
     if (refused) return Effect.succeed(refused)
-    return this.kind === 'fresh'
-      ? this.runFresh(command, timeoutSeconds)
-      : this.inTurn(this.runPersistent(command, timeoutSeconds))
+    if (this.kind === 'persistent') return this.inTurn(this.runPersistent(command, timeoutSeconds))
+    return this.view.machine?.keepsProcesses
+      ? runCommand(command, this.view, { timeoutSeconds })
+      : this.runFresh(command, timeoutSeconds)
   }
 
   private runFresh(command: string, timeoutSeconds: number): Running {

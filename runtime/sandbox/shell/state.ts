@@ -1,6 +1,7 @@
 /** Bash that carries a persistent shell's state from the subshell of one command to that of the next. */
 
-const STATE = '/dev/shm/.state'
+/** The shells of a container share the folder. */
+const STATE = '/dev/shm/.state$$'
 
 /** The others, such as errexit and xtrace, would stop or clutter the commands that follow. */
 const LASTING_OPTIONS = 'allexport noglob pipefail'
