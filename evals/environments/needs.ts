@@ -1,15 +1,15 @@
-/** The programs that a task needs: from the system's folders, or else from the user's toolchains. */
+/** The programs that a task needs, as the user's shell would find them. */
 import { Effect } from 'effect'
-import { ENVIRONMENT } from '../../runtime/sandbox/sandbox.ts'
+import { systemImage } from '../../runtime/sandbox/sandbox.ts'
 import { runCommand } from '../../runtime/sandbox/shell/command.ts'
-import { findToolchains, type Toolchains } from '../../runtime/sandbox/toolchains.ts'
+import { findToolchains, type Toolchains, withoutShims } from '../../runtime/sandbox/toolchains.ts'
 import { bareView } from '../../runtime/sandbox/view.ts'
 import { scratchWorkspace } from '../../runtime/sandbox/workspace.ts'
 import { type TaskEffect, Unfit } from './unfit.ts'
 
 const known = new Map<string, Toolchains | undefined>()
 
-/** Undefined when the system has them all. */
+/** Undefined for a task that needs nothing, which sees only the system's folders. */
 export const toolchainsFor = (needs: string[] = []): TaskEffect<Toolchains | undefined> =>
   Effect.suspend(() =>
     needs.length === 0 || known.has(`${needs}`)
@@ -23,17 +23,12 @@ export const listMissing = (needs: string[]): string =>
 
 const search = (needs: string[]): TaskEffect<Toolchains | undefined> =>
   Effect.gen(function* () {
-    const missingWith = (toolchains?: Toolchains) =>
-      scratchWorkspace({}, [], { toolchains }).pipe(
-        Effect.flatMap((workspace) => runCommand(listMissing(needs), bareView(workspace))),
-        Effect.map(({ output }) => output.trim().replaceAll('\n', ' and ')),
-      )
-    if (!(yield* missingWith())) return undefined
-
-    const toolchains = findToolchains((yield* scratchWorkspace({})).path, [])
-    toolchains.variables.PATH = `${ENVIRONMENT.PATH}:${toolchains.variables.PATH}`
-    const missing = yield* missingWith(toolchains)
+    const toolchains = withoutShims(findToolchains((yield* scratchWorkspace({})).path, []), needs)
+    const workspace = yield* scratchWorkspace({}, [], { toolchains })
+    const { output } = yield* runCommand(listMissing(needs), bareView(workspace))
+    const missing = output.trim().replaceAll('\n', ' and ')
+    const where = systemImage() ? 'in the image; add it to the one in THESEUS_IMAGE' : 'on the PATH'
     return missing
-      ? yield* new Unfit({ message: `it needs ${missing}, which is not on the PATH` })
+      ? yield* new Unfit({ message: `it needs ${missing}, which is not ${where}` })
       : toolchains
   }).pipe(Effect.scoped)

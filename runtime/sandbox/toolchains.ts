@@ -1,9 +1,11 @@
 /** Finds the user's compilers and interpreters, so that a sandbox can show them read-only. */
+import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { askGit } from '../../tasks/git.ts'
 import { ifReadable, isWithin, leadsThrough, outermost } from './paths.ts'
+import { systemImage } from './sandbox.ts'
 
 export interface Toolchains {
   folders: string[]
@@ -43,6 +45,13 @@ const SYSTEM = /^\/(usr|s?bin)(\/|$)/
 
 /** `shown` are further folders that the user names. */
 export function findToolchains(workspace: string, shown: string[]): Toolchains {
+  // The machine's programs do not run on another system.
+  if (systemImage())
+    return {
+      folders: outermost(shown.map((folder) => resolve(folder))),
+      variables: {},
+      secrets: [],
+    }
   const path = (process.env.PATH ?? '').split(':').filter(isAbsolute)
   const homes = Object.entries(HOMES).flatMap(([name, usual]) => {
     const folder = process.env[name] ?? (usual && resolve(homedir(), usual))
@@ -75,6 +84,27 @@ export function findToolchains(workspace: string, shown: string[]): Toolchains {
     secrets: found
       .flatMap((folder) => SECRETS.map((name) => join(folder, name)))
       .filter(existsSync),
+  }
+}
+
+/**
+ * A version manager's shim picks a version by the folder and the variables that it is started with,
+ * and a task has neither. So the versions that the user gets go on the PATH, ahead of the shims.
+ */
+export function withoutShims(toolchains: Toolchains, programs: string[]): Toolchains {
+  if (!toolchains.variables.PATH) return toolchains
+  const path = toolchains.variables.PATH.split(':').flatMap((bin) => {
+    const manager = bin.match(/(pyenv|rbenv|asdf)\/shims$/)?.[1]
+    if (!manager) return bin
+    const chosen = programs
+      .filter((program) => existsSync(join(bin, program)))
+      .map((program) => spawnSync(manager, ['which', program], { encoding: 'utf8' }))
+      .flatMap(({ status, stdout }) => (status === 0 ? dirname(stdout.trim()) : []))
+    return [...chosen, bin]
+  })
+  return {
+    ...toolchains,
+    variables: { ...toolchains.variables, PATH: [...new Set(path)].join(':') },
   }
 }
 
