@@ -2,12 +2,13 @@
 import { readdirSync } from 'node:fs'
 import { Record } from 'effect'
 import { type Document, isNode, isMap as isYamlMap, parseAllDocuments, visit } from 'yaml'
-import { at, BadInput, parsing, YAML_OPTIONS } from '../../trajectories/base/input.ts'
+import { at, BadInput, parsing, readText, YAML_OPTIONS } from '../../trajectories/base/input.ts'
 import { csvRows } from './csv.ts'
 import { asWritten, fieldNamed, isMap } from './fields.ts'
 import type { Row } from './format.ts'
+import { readParquet } from './parquet.ts'
 
-export const TASK_FILE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)(\.gz)?$/i
+export const TASK_FILE = /\.(jsonl?|ndjson|ya?ml|[ct]sv|parquet)(\.gz)?$/i
 
 export const taskFilesIn = (folder: string): string[] =>
   at(folder, () => readdirSync(folder)).filter(
@@ -17,8 +18,12 @@ export const taskFilesIn = (folder: string): string[] =>
 /** What may stand beside `tasks`. Anything else would be lost unread. */
 const NOTES = /^(name|description|version|metadata|\$schema|x-.*)$/i
 
+export const textOf = (file: string): string =>
+  /\.parquet$/i.test(file) ? readParquet(file) : readText(file)
+
 export function rowsOf(file: string, text: string): Row[] {
   const kind = file.match(TASK_FILE)?.[1]?.toLowerCase()
+  if (kind === 'parquet') return jsonLines(file, text, 'row')
   if (kind === 'csv' || kind === 'tsv') return csvRows(file, text)
   if (kind === 'yaml' || kind === 'yml') {
     const parse = (): unknown[] => parseAllDocuments(text, YAML_OPTIONS).map(withoutAnchors)
@@ -48,9 +53,9 @@ function jsonRows(file: string, text: string): Row[] {
   return isOneLine ? jsonLines(file, text) : items(file, [whole])
 }
 
-const jsonLines = (file: string, text: string): Row[] =>
+const jsonLines = (file: string, text: string, unit = 'line'): Row[] =>
   text.split('\n').flatMap((line, index) => {
-    const place = `${file} line ${index + 1}`
+    const place = `${file} ${unit} ${index + 1}`
     return line.trim() ? [{ place, value: at(place, () => parseLine(line)) }] : []
   })
 

@@ -9,8 +9,8 @@ import type { z } from 'zod'
 export class BadInput extends Data.TaggedError('BadInput')<{ message: string }> {}
 
 const MAX_FILE_MB = 256
-const MAX_FILE_BYTES = MAX_FILE_MB * 2 ** 20
-const TOO_LARGE = `the file is over the limit of ${MAX_FILE_MB} MB; split it`
+export const MAX_FILE_BYTES: number = MAX_FILE_MB * 2 ** 20
+export const TOO_LARGE: string = `the file is over the limit of ${MAX_FILE_MB} MB; split it`
 
 /** `merge` reads `<<: *anchor`. */
 export const YAML_OPTIONS = { logLevel: 'error', merge: true } as const

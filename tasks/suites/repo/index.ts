@@ -3,15 +3,11 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { packageFile } from '../../../trajectories/base/package-files.ts'
 import { readTasks } from '../../formats/index.ts'
+import { WARM_GO } from '../../formats/warm-go.ts'
 import type { UnsplitTask } from '../../task.ts'
 
 export const REPO_SCOPE =
   'multi-file tasks in Python, JavaScript, Go, Rust and C like those of the repo suite'
-
-/** Go ships its standard library as source, which every sandbox would otherwise compile anew. */
-const WARM_GO = `cd "$(mktemp -d)"; go mod init warm
-printf 'package warm\\nimport ("testing"; _ "container/heap"; _ "container/list"; _ "encoding/binary"; _ "encoding/json")\\nfunc TestWarm(*testing.T) {}\\n' > warm_test.go
-go test .; rm -r "$PWD"`
 
 export function repoTasks(): UnsplitTask[] {
   const folder = packageFile('tasks/suites/repo')
