@@ -29,11 +29,11 @@ export interface TaskDraft {
   reference?: Required<Pick<UnsplitTask, 'solution' | 'solutionFolder'>>
 }
 
-const applying = (patch: string): string => `git -C /app apply --whitespace=nowarn ${patch}`
+export const applying = (patch: string): string => `git -C /app apply --whitespace=nowarn ${patch}`
 
 /** The history would still show them, so it gives way to one commit. */
-const removing = (paths: string[]): string =>
-  `(cd /app && rm -rf -- .git ${paths.map(shellWord).join(' ')} && git init -qb main && git add -Af && git commit -q --allow-empty -m Start) || exit 1`
+export const removing = (paths: string[]): string =>
+  `(cd /app && rm -rf -- .git ${paths.map(shellWord).join(' ')} && git init -qb main && git add -Af -- . ':(exclude,glob)**/node_modules/**' && git commit -q --allow-empty -m Start) || exit 1`
 
 export function draftTask(start: Start, request: TaskRequest, folder: string): TaskDraft {
   const { repo, commit, workspace } = start

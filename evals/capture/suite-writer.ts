@@ -1,5 +1,15 @@
 /** A task's place in a JSONL suite: a line, and a folder beside the file for its patches and tests. */
-import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { ifReadable } from '../../runtime/sandbox/paths.ts'
@@ -16,28 +26,52 @@ export const filesOf = (suite: string): string => resolve(suite.replace(JSONL, '
 
 const textOf = (suite: string): string => (existsSync(suite) ? readText(suite) : '')
 
-/** Throws unless the task can go there. Gives the task of that id if it only waits for its solution. */
-export function makeRoom(suite: string, id: string, run: string): UnsplitTask | undefined {
-  const refuse = (why: string): never => {
-    throw new BadInput({ message: `${suite}: ${why}` })
-  }
-  if (!JSONL.test(suite)) refuse('a task is added to a JSONL file; give --suite a name in .jsonl')
+function refuse(suite: string, why: string): never {
+  throw new BadInput({ message: `${suite}: ${why}` })
+}
+
+/** Throws unless more can be appended. */
+export function tasksIn(suite: string): UnsplitTask[] {
+  if (!JSONL.test(suite))
+    refuse(suite, 'a task is added to a JSONL file; give --suite a name in .jsonl')
   const text = textOf(suite)
   const tasks = rowsOf(suite, text).map(({ place, value }) => readOwnTask(place, value))
-  if (tasks.length > 0 && !text.split('\n').every((line) => !line.trim() || idIn(line)))
-    refuse('it does not hold one task a line, so none can be appended')
+  if (tasks.length > 0 && !text.split('\n').every((line) => !line.trim() || taskIn(line)))
+    refuse(suite, 'it does not hold one task a line, so none can be appended')
+  return tasks
+}
 
-  const earlier = tasks.find((task) => task.id === id)
+/** Throws unless the task can go there. Gives the task of that id if it only waits for its solution. */
+export function makeRoom(suite: string, id: string, run: string): UnsplitTask | undefined {
+  const earlier = tasksIn(suite).find((task) => task.id === id)
   const isAwaited = z.object({ run: z.literal(run) }).safeParse(earlier?.metadata).success
   if (earlier && (earlier.solution || !isAwaited))
-    refuse(`it already has a task "${id}"; give this one another with --id`)
+    refuse(suite, `it already has a task "${id}"; give this one another with --id`)
   const folder = join(filesOf(suite), id)
-  if (!earlier && existsSync(folder)) refuse(`${folder} is in the way; remove it, or use --id`)
+  if (!earlier && existsSync(folder))
+    refuse(suite, `${folder} is in the way; remove it, or use --id`)
   return earlier
 }
 
-const idIn = (line: string): string | undefined =>
-  ifReadable(() => readOwnTask('', parseJson(line)).id)
+const taskIn = (line: string): UnsplitTask | undefined =>
+  ifReadable(() => readOwnTask('', parseJson(line)))
+
+/** A kill leaves the old file or the new one. */
+function rewriteLines(suite: string, rewrite: (line: string) => string): void {
+  const [file, lines] = [realpathSync(suite), textOf(suite).split('\n')]
+  writeFileSync(`${file}.new`, lines.map(rewrite).join('\n'), { mode: statSync(file).mode })
+  renameSync(`${file}.new`, file)
+}
+
+/** Moves the tasks of some groups into another. */
+export function mergeGroups(suite: string, groups: string[], group: string): void {
+  if (groups.length === 0) return
+  rewriteLines(suite, (line) =>
+    groups.includes(taskIn(line)?.group ?? '')
+      ? JSON.stringify({ ...Object(parseJson(line)), group })
+      : line,
+  )
+}
 
 /** An `earlier` task is replaced where it stands, and keeps the fields that the user gave it. */
 export function writeToSuite(suite: string, task: UnsplitTask, earlier?: UnsplitTask): object {
@@ -53,11 +87,9 @@ export function writeToSuite(suite: string, task: UnsplitTask, earlier?: Unsplit
       return relative(dirname(suite), lasting) || '.'
     })
     const written = { ...earlier, ...moved }
-    const [text, line] = [textOf(suite), JSON.stringify(written)]
-    if (earlier) {
-      const lines = text.split('\n').map((old) => (idIn(old) === task.id ? line : old))
-      writeFileSync(suite, lines.join('\n'))
-    } else appendFileSync(suite, `${/[^\n]$/.test(text) ? '\n' : ''}${line}\n`)
+    const line = JSON.stringify(written)
+    if (earlier) rewriteLines(suite, (old) => (taskIn(old)?.id === task.id ? line : old))
+    else appendFileSync(suite, `${/[^\n]$/.test(textOf(suite)) ? '\n' : ''}${line}\n`)
     return written
   })
 }

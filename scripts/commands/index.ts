@@ -23,6 +23,7 @@ export const COMMANDS: Record<string, () => Promise<Subcommand>> = {
   worker: async () => (await import('./worker.ts')).worker,
   'tasks check': async () => (await import('./tasks-check.ts')).checkTasks,
   'tasks add': async () => (await import('./tasks-add.ts')).addTask,
+  'tasks mine': async () => (await import('./tasks-mine.ts')).mineTasks,
   import: async () => (await import('./import.ts')).importLogs,
   trace: async () => (await import('./trace.ts')).trace,
   replay: async () => (await import('./replay.ts')).replay,
