@@ -4,20 +4,25 @@ set -eu
 exec >&2
 
 missing=''
-command -v bwrap >/dev/null || missing="$missing bubblewrap"
+# A container engine that answers serves as well as bubblewrap.
+{ command -v bwrap || docker info || podman info; } >/dev/null 2>&1 || missing=' bubblewrap'
 command -v git >/dev/null || missing="$missing git"
-[ -x /usr/bin/python3 ] || missing="$missing python3"
+# Elsewhere, or where an image is named, tasks use the image's.
+[ -x /usr/bin/python3 ] || [ "$(uname)" != Linux ] || [ -n "${THESEUS_IMAGE-}" ] || missing="$missing python3"
 # Further programs may be named, each as its Debian package is.
 for program; do
   command -v "$program" >/dev/null || missing="$missing $program"
 done
 
-if [ -n "$missing" ]; then
+if [ -n "$missing" ] && [ "$(uname)" != Linux ]; then
+  echo "Missing:$missing. Install them and try again. In the place of bubblewrap, start Docker or Podman."
+  exit 1
+elif [ -n "$missing" ]; then
   sudo=''
   [ "$(id -u)" = 0 ] || sudo=sudo
   echo "Installing system packages with ${sudo:+sudo }apt-get:$missing"
   if ! { $sudo apt-get update -qq && $sudo apt-get install -y -qq $missing; } >/dev/null; then
-    echo "Could not install:$missing. Theseus needs Linux; install them with your package manager and try again."
+    echo "Could not install:$missing. Install them with your package manager and try again. In the place of bubblewrap, Docker or Podman will do."
     exit 1
   fi
 fi

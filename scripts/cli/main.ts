@@ -43,6 +43,7 @@ const run = Effect.fnUntraced(function* (name: string, command: Subcommand, args
   const others = Object.keys(file ?? {}).every(isKnown) ? [] : Object.values(yield* loadAll)
   const theirOptions = others.flatMap(({ options }) => Object.keys(options))
   const settings = yield* reading(() => settingsOf(command.options, flags, file, theirOptions))
+  if (settings.sandbox?.backend) process.env.THESEUS_SANDBOX = settings.sandbox.backend
 
   const { json, text, unfinished } = yield* Effect.scoped(command.run(settings, ...positionals))
   endProgress()

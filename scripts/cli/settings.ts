@@ -4,7 +4,6 @@ import { Predicate, Record } from 'effect'
 import { parseDocument } from 'yaml'
 import { z } from 'zod'
 import { say } from '../../reports/terminal/terminal.ts'
-import { ACCESS } from '../../runtime/services/permissions.ts'
 import type { WorkbenchOptions } from '../../runtime/workbench.ts'
 import { asWritten, boolean } from '../../tasks/formats/fields.ts'
 import { Split } from '../../tasks/task.ts'
@@ -13,6 +12,7 @@ import { plainWord } from '../../trajectories/base/shell-word.ts'
 import { EFFORTS } from '../../trajectories/log/exchange.ts'
 import { variable } from './environment.ts'
 import { choice, isSwitch, list, number, type OptionSchemas, whole } from './option-kinds.ts'
+import { AccessAndBackend } from './sandbox-option.ts'
 
 export const SETTINGS_FILE = 'theseus.yaml'
 const OPENAI_URL = 'https://api.openai.com/v1'
@@ -91,9 +91,7 @@ export const Settings = z
       .string()
       .describe('The folder that the agent works in, and sees as /app (the current one)'),
     watch: z.boolean().describe('Reload the preset and its plugins when their files change'),
-    sandbox: choice(ACCESS).describe(
-      'Which files the agent reaches: read-only, workspace-write or danger-full-access (workspace-write)',
-    ),
+    sandbox: AccessAndBackend,
     approval: choice(['ask', 'never']).describe(
       'Whether to ask you about what goes beyond that, or never (chat: ask; run: never)',
     ),
@@ -183,10 +181,14 @@ export function settingsOf(
   const unread = Object.fromEntries(others.map((key) => [key, z.unknown()]))
   const schema = z.strictObject({ ...unread, ...Settings.shape, ...options }).partial()
   const home = flags.home ? ` --home ${plainWord(`${flags.home}`)}` : ''
+  const inFile = schema.extend({ ...ONLY_AS_FLAGS, sandbox: AccessAndBackend }).partial()
+  const [saved, given] = [validate(SETTINGS_FILE, inFile, file), validate('options', schema, flags)]
   const settings: Settings = {
     home: '.theseus',
-    ...validate(SETTINGS_FILE, schema.extend(ONLY_AS_FLAGS).partial(), file),
-    ...validate('options', schema, flags),
+    ...saved,
+    ...given,
+    // `--sandbox docker` must not lift the file's `read-only`.
+    sandbox: { ...saved.sandbox, ...given.sandbox },
     flagged: Object.keys(flags),
     hint: (words, program = 'theseus') => `${program} ${words}${home}`,
   }

@@ -4,6 +4,7 @@ import type { z } from 'zod'
 import type { BadInput } from '../../trajectories/base/input.ts'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
 import type { OptionSchemas } from './option-kinds.ts'
+import { AccessAndBackend, OnlyBackend } from './sandbox-option.ts'
 import { Settings } from './settings.ts'
 
 export type Failure = BadInput | Unavailable
@@ -46,5 +47,7 @@ export function subcommand<Own extends OptionSchemas = Record<never, never>>({
 }: Definition<Own>): Subcommand {
   const shared = (keys: readonly (keyof typeof Settings.shape)[]): OptionSchemas =>
     Record.fromIterableWith(keys, (key) => [key, Settings.shape[key].unwrap()])
-  return { ...definition, options: { ...shared(options), ...own, ...shared(['home', 'json']) } }
+  const sandbox = options.includes('sandbox') ? AccessAndBackend : OnlyBackend
+  const ofAll = { sandbox, ...shared(['home', 'json']) }
+  return { ...definition, options: { ...shared(options), ...own, ...ofAll } }
 }

@@ -92,3 +92,16 @@ test.each([
   expect(stdout + stderr).toMatch(message)
   expect([status, asked, readdirSync(cache)]).toEqual([wanted, [], []])
 })
+
+test.each([
+  [['doctor', '--sandbox', 'Bubblewrap'], /ok +sandbox +bubblewrap confines.*It was asked for/],
+  [['doctor', '--sandbox', 'podman'], /FAIL +sandbox.*\n +podman is not installed.\nFAIL +git/],
+  [['eval', '--sandbox', 'read-only'], /sandbox.*bubblewrap.*docker.*podman/],
+  [['run', 'Go.', '--sandbox', 'read-only,danger-full-access'], /one of each with a comma/],
+  [['run', 'Go.', '--sandbox', 'read-only, docker'], /sandbox.\ndocker is not installed.\n$/],
+])('%j gives that sandbox, or none', async (args, message) => {
+  const { env } = await modelServer(inTurn(CALL))
+  const PATH = args.includes('Bubblewrap') ? process.env.PATH : folderWith()
+  const { stdout, stderr } = await theseus(args, { cwd: folderWith(), env: { ...env, PATH } })
+  expect(stdout + stderr).toMatch(message)
+})

@@ -3,6 +3,8 @@ import { toolchainsFor } from '../../evals/environments/needs.ts'
 import { checkGit } from '../../evolver/release/lineage.ts'
 import { Tree } from '../../runtime/kernel/tree.ts'
 import { loadConfined } from '../../runtime/plugin-host/file-plugin.ts'
+import { serving } from '../../runtime/sandbox/backend.ts'
+import { systemImage } from '../../runtime/sandbox/sandbox.ts'
 import { checkSandbox } from '../../runtime/workbench.ts'
 import { MODEL_OPTIONS, workbenchOptions } from '../cli/settings.ts'
 import { subcommand } from '../cli/subcommand.ts'
@@ -15,7 +17,9 @@ const sandbox: Check = Effect.gen(function* () {
   const source = 'export default { name: "doctor", setup() {} }'
   const load = loadConfined(source, { hidden: [], seconds: LOAD_SECONDS })
   yield* (yield* Tree.root()).apply([{ id: 'doctor', load }])
-  return 'bubblewrap confines commands and plugins'
+  const { sandbox, why } = yield* serving
+  const system = systemImage() ? `the image ${systemImage()}` : "this machine's system"
+  return `${sandbox.name} confines commands and plugins, with ${system}. ${why}`
 })
 
 const python: Check = Effect.mapBoth(toolchainsFor(['python3']), {
@@ -23,7 +27,7 @@ const python: Check = Effect.mapBoth(toolchainsFor(['python3']), {
   onFailure: (error) =>
     error._tag === 'Unfit'
       ? new Error(
-          'Python tasks will be skipped. Install it, for example with `sudo apt-get install python3`.',
+          `Python tasks will be skipped. Install it${systemImage() ? ' in the image' : ''}, for example with \`sudo apt-get install python3\`.`,
         )
       : error,
 })

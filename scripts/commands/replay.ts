@@ -128,7 +128,7 @@ function optionsOf(settings: Given<typeof OWN>, paths: string[]): CheckOptions {
     tools: goesOn && tools === 'recorded' ? 'rebuilt' : tools,
     preset: preset ? loadPreset(preset) : undefined,
     rights: {
-      access: settings.sandbox ?? 'workspace-write',
+      access: settings.sandbox?.access ?? 'workspace-write',
       network: !!settings.network,
       adopt: true,
     },

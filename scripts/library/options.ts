@@ -5,6 +5,8 @@ type Names = string | string[]
 export interface Call {
   /** The folder that holds runs, journals and lineage. */
   home?: string
+  /** What confines commands and plugins. Without it, the first that works. */
+  sandbox?: 'bubblewrap' | 'docker' | 'podman'
   /** Where relative paths, `theseus.yaml` and `.env` are looked for. */
   cwd?: string
   /** Further environment variables, such as `OPENAI_API_KEY`. */

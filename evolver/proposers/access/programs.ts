@@ -13,6 +13,7 @@ import {
 import { homedir, tmpdir } from 'node:os'
 import { basename, dirname, isAbsolute, join, parse, resolve } from 'node:path'
 import { ifReadable, isFile, isWithin } from '../../../runtime/sandbox/paths.ts'
+import { systemImage } from '../../../runtime/sandbox/sandbox.ts'
 import { callsIn, expanded, pathsIn } from './words.ts'
 
 export interface Needs {
@@ -47,7 +48,8 @@ export function needsOf(command: string, variables: NodeJS.ProcessEnv, projects:
   const isTooWide = (path: string): boolean =>
     dirname(path) === '/' ||
     [homedir(), tmpdir(), ...projects].some((place) => isWithin(path, resolve(place)))
-  const bins = (variables.PATH ?? '').split(':').filter(isAbsolute)
+  // In an image, a bare name is one of the image's programs.
+  const bins = systemImage() ? [] : (variables.PATH ?? '').split(':').filter(isAbsolute)
   const [programs, paths, calls] = [new Set<string>(), new Set<string>(), new Set<string>()]
   let text = ''
 
@@ -60,7 +62,7 @@ export function needsOf(command: string, variables: NodeJS.ProcessEnv, projects:
         ? undefined
         : bins.map((bin) => join(bin, call)).find(isFile)
       if (onPath) add(onPath)
-      if (onPath || call.includes('/')) calls.add(call)
+      if (onPath || call.includes('/') || systemImage()) calls.add(call)
     }
     const words = [...new Set(pathsIn(plain))]
     const folders = words.filter((word) => isAbsolute(word) && statsOf(word)?.isDirectory())

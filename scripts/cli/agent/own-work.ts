@@ -129,7 +129,8 @@ function earlierRun(
 
 /** Says so when it is wider than usual, since that may come from a file. */
 function grantOf(settings: Settings): Grant {
-  const { sandbox: access = 'workspace-write', approval = 'never', network = false } = settings
+  const { approval = 'never', network = false } = settings
+  const { access = 'workspace-write' } = settings.sandbox ?? {}
   const wider = describeRights({ network, ...(access === 'danger-full-access' && { access }) })
   if (wider) say(`The agent has ${wider}.`)
   if (settings['allow-secrets']) say('The agent can read secret files.')

@@ -10,6 +10,7 @@ import type { CommandAccess } from '../../../evolver/proposers/command.ts'
 import { say } from '../../../reports/terminal/terminal.ts'
 import { cachePath } from '../../../runtime/sandbox/cache.ts'
 import { isWithin } from '../../../runtime/sandbox/paths.ts'
+import { systemImage } from '../../../runtime/sandbox/sandbox.ts'
 import { refusalOf } from '../../../runtime/sandbox/shell/bash.ts'
 import { pathsOf } from '../../../tasks/formats/sources.ts'
 import { askGit } from '../../../tasks/git.ts'
@@ -71,6 +72,7 @@ function missingProgram(command: string): string | undefined {
   if (!program) return undefined
   if (/^[^/].*\//.test(program))
     return `it starts in a folder of its own, so name ${program} by its whole path: ${resolve(program)}`
+  if (systemImage()) return undefined
   const { status } = spawnSync('bash', ['--norc', '-c', 'type -- "$0"', program], {
     stdio: 'ignore',
   })
@@ -101,7 +103,7 @@ export function surroundingsOf(choice: Choice, suite: Suite, options: Options): 
   return {
     variables,
     home: throwawayHome(variables.HOME, logins, say),
-    shown: [process.execPath, ...programs, ...shown],
+    shown: [...(systemImage() ? [] : [process.execPath]), ...programs, ...shown],
     hidden: [
       // The starter suite is code, and so is part of the bundle.
       ...[ENV_FILE, SETTINGS_FILE, cachePath(), packageFile('tasks'), packageFile('dist')],

@@ -1,6 +1,6 @@
 /** Runs the built command detached, and keeps what it prints in `jobs/<id>/` of the home. */
 
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -69,7 +69,7 @@ function readJob(place: string, id: string): Job | undefined {
   const file = JobFile.safeParse(parseJson(tailOf(join(place, 'job.json'), Infinity))).data
   if (!file) return undefined
   // In this order, or a job that ends in between would seem to have been killed.
-  const isAlive = ifReadable(() => fs.readFileSync(`/proc/${file.pid}/cmdline`))?.includes(id)
+  const isAlive = commandOf(file.pid)?.includes(id)
   const exit = tailOf(join(place, 'status')).trim()
   return {
     id,
@@ -78,6 +78,14 @@ function readJob(place: string, id: string): Job | undefined {
     output: tailOf(join(place, 'output')),
   }
 }
+
+/** A slim Linux has no `ps`, and a Mac no /proc. */
+const commandOf = (pid: number): Buffer | undefined =>
+  ifReadable(() =>
+    process.platform === 'linux'
+      ? fs.readFileSync(`/proc/${pid}/cmdline`)
+      : execFileSync('ps', ['-ww', '-o', 'args=', '-p', `${pid}`]),
+  )
 
 const tailOf = (path: string, bytes = TAIL_BYTES): string =>
   fs.existsSync(path) ? fs.readFileSync(path).subarray(-bytes).toString() : ''

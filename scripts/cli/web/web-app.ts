@@ -49,7 +49,7 @@ function promotedIn(settings: Settings): Promoted | null {
 const agentFor = (settings: Settings): Agent => ({
   folder: resolve(settings.cwd ?? '.'),
   rights: describeRights({
-    access: settings.sandbox ?? 'workspace-write',
+    access: settings.sandbox?.access ?? 'workspace-write',
     network: settings.network,
     adopt: settings['allow-adopt'],
   }),

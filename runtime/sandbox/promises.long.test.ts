@@ -1,0 +1,2 @@
+/** Docker and Podman, where they answer. */
+import './promises.test.ts'
