@@ -135,7 +135,7 @@ print(started)`
       'long.ts': plugin(['tools'], tool('long', "return 'x'.repeat(1e6).length")),
       'preset.yaml': 'extends: code\nplugins: { long: { use: ./long.ts } }',
     }
-    const code = `return [await tools.long({}), await tools.bash({ command: 'touch new' })].join(' ')`
+    const code = `return [await tools.long({}), await tools.bash({ command: 'touch new; true' })].join(' ')`
     const { results, cwd } = await work('', [calls('run_code', { code })], {
       files,
       args: ['--preset', 'preset.yaml', '--sandbox', backend],
