@@ -21,6 +21,8 @@ export interface Exercise extends Pick<ReadTask, 'id' | 'instruction' | 'group' 
   editable: string[]
   /** A folder in which the agent may add further source files. */
   openFolder?: string
+  /** Its tests may pass from the start, so they only count once a file has changed. */
+  isRefactoring?: boolean
   /** What the agent never sees. It takes the place of a file of the same name. */
   hidden: Files
   reference: Files
@@ -29,7 +31,8 @@ export interface Exercise extends Pick<ReadTask, 'id' | 'instruction' | 'group' 
 }
 
 export function exerciseTask(exercise: Exercise): ReadTask {
-  const { editable, openFolder, hidden, reference, runner, seconds, ...task } = exercise
+  const { editable, openFolder, isRefactoring, hidden, reference, runner, seconds, ...task } =
+    exercise
   const { command, success, ...environment } = runner
   const edited = editable.map(shellWord).join(' ')
   return {
@@ -41,6 +44,9 @@ export function exerciseTask(exercise: Exercise): ReadTask {
       'mkdir ~/exercise && cd ~/exercise && cp -R /tests/. . || exit',
       `for file in ${edited}; do cp "/app/$file" "$file" || exit 1; done`,
       ...(openFolder ? [`cp -Rn /app/${openFolder}/. ${openFolder}`] : []),
+      ...(isRefactoring
+        ? ['if diff -rqw /tests . >/dev/null; then echo Nothing has changed.; exit 1; fi']
+        : []),
       `timeout -k 1 ${seconds} bash -ec ${shellWord(command)} 2>&1 | tail -c 100000 > ~/output`,
       'status=$PIPESTATUS; cat ~/output',
       `case $status in 0) ;; 124) echo The tests took over ${seconds} s.; exit 1 ;; *) exit 1 ;; esac`,

@@ -69,6 +69,18 @@ test.each([
   expect(await outcome(command, tasksOf(POLYGLOT.python)[0])).toBe(expected)
 })
 
+test('a refactoring, whose tests pass from the start, must change the code', async () => {
+  const [task] = tasksOf({
+    ...POLYGLOT.python,
+    'python/exercises/practice/double/.docs/instructions.md': 'Refactor this.',
+    'python/exercises/practice/double/double.py': 'def double(n): return 4 * n // 2\n',
+  })
+  expect([await outcome(undefined, task), await outcome(task.solution, task)]).toEqual([
+    'failed',
+    'passed',
+  ])
+})
+
 test('a program of QuixBugs passes once mended, and fails while it loops for ever', async () => {
   const [python, java] = tasksOf(QUIXBUGS)
   expect([python.id, java.id, java.group]).toEqual(['python/halvings', 'java/halvings', 'halvings'])

@@ -64,9 +64,9 @@ function read(folder: string): Omit<Exercise, 'id'> {
   const all: Files = Record.fromIterableWith(paths, (path) => [path, text(path)])
   const isTest = (_: string, path: string): boolean => config.test.includes(path) || TEST.test(path)
   const [files, tests] = Record.partition(all, isTest)
-  const { runner, manifest, openFolder, enable = (test) => test } = track(folder)
+  const { runner, manifest, openFolder, solution, enable = (test) => test } = track(folder)
   // The manifest says which tests run.
-  const editable = config.solution.filter((path) => path !== 'Cargo.toml')
+  const editable = (solution ?? config.solution).filter((path) => path !== 'Cargo.toml')
   const placeOf = (example: string): string =>
     openFolder
       ? join(openFolder, basename(example))
@@ -85,6 +85,7 @@ function read(folder: string): Omit<Exercise, 'id'> {
     files,
     editable,
     openFolder,
+    isRefactoring: docs.some((text) => /refactor/i.test(text)),
     hidden: { ...Record.map(tests, enable), ...manifest },
     reference: Record.fromIterableWith(config.example, (path) => [placeOf(path), text(path)]),
     runner,

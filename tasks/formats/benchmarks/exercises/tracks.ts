@@ -1,6 +1,6 @@
 /** What differs between the languages of the polyglot benchmark. Tests are switched on as Aider's runner does it. */
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Record } from 'effect'
 import { parse, stringify } from 'smol-toml'
 import { at, readText } from '../../../../trajectories/base/input.ts'
@@ -13,6 +13,20 @@ interface Track extends Pick<Exercise, 'runner' | 'openFolder'> {
   enable?(test: string): string
   /** What the tests are built by, if not by the agent's own manifest. */
   manifest?: Files
+  /** The files to write, where the exercise's settings name the wrong ones. */
+  solution?: string[]
+}
+
+/** This one asks for tests, and has none. They must tell its one right implementation from the three wrong ones. */
+const COUNTER: Track = {
+  solution: ['counter_test.go'],
+  runner: {
+    ...GO_TEST,
+    command: `for wrong in 1 2 3; do
+  if COUNTER_IMPL=$wrong go test >/dev/null; then echo The tests pass on Impl$wrong.; exit 1; fi
+done
+COUNTER_IMPL=4 ${GO_TEST.command}`,
+  },
 }
 
 /** Each is given an exercise's folder. */
@@ -23,7 +37,7 @@ export const TRACKS: Record<string, (folder: string) => Track> = {
     return { runner: catch2(library) }
   },
 
-  go: () => ({ runner: GO_TEST }),
+  go: (folder) => (basename(folder) === 'counter' ? COUNTER : { runner: GO_TEST }),
 
   java: (folder) =>
     parsed(join(folder, 'build.gradle'), (build) => {

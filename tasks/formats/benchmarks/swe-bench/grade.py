@@ -112,9 +112,9 @@ def django(log):
 def status_of(name, results):
     """Some rows' names are cut off inside a parameter. They stand for the tests that begin so, if those agree."""
     if name in results or name.count("[") <= name.count("]"):
-        return results.get(name)
+        return results.get(name, "MISSING")
     statuses = [status for other, status in results.items() if other.startswith(name)]
-    return statuses[0] if len({status in GOOD for status in statuses}) == 1 else None
+    return statuses[0] if len({status in GOOD for status in statuses}) == 1 else "MISSING"
 
 
 def complaints(log, wanted):
@@ -129,10 +129,10 @@ def complaints(log, wanted):
     if exited and int(exited.group(1)) and BAD.isdisjoint(results.values()):
         return ["The tests ended with status %s, though the log shows no failure." % exited.group(1)]
     return [
-        "%s: %s %s" % (kind, status_of(name, results) or "MISSING", name)
-        for kind, allowed in (("FAIL_TO_PASS", GOOD), ("PASS_TO_PASS", GOOD | {"SKIPPED"}))
+        "%s: %s %s" % (kind, status_of(name, results), name)
+        for kind, bad in (("FAIL_TO_PASS", BAD | {"MISSING", "SKIPPED"}), ("PASS_TO_PASS", BAD | {"MISSING"}))
         for name in wanted[kind]
-        if status_of(name, results) not in allowed
+        if status_of(name, results) in bad
     ]
 
 

@@ -39,7 +39,7 @@ const Row = z.object({
 type Row = z.infer<typeof Row>
 
 export const sweBench: Format = rowFormat({
-  marks: ['instance_id', 'problem_statement'],
+  marks: ['instance_id'],
   scope: 'issues of Python projects, like those of SWE-bench',
   read(place, value) {
     const row = readRow(place, Row, value)
