@@ -172,7 +172,7 @@ const run = (
       ],
       ['--log-driver', 'none', '--stop-timeout', '0', '--no-healthcheck', '--workdir', '/'],
       ['--shm-size', `${TMP_BYTES}`, ...(engine.isPodman ? ['--read-only-tmpfs=false'] : [])],
-      [...options, ...mountArguments(layers)],
+      [...options, ...mountArguments(layers, engine)],
       // An engine adds variables, such as the user's proxy with its password.
       ['--entrypoint', '/usr/bin/env', system.image, '-i', ...BASH, script, 'bash', ...program],
     ].flat()

@@ -17,6 +17,7 @@ import {
 import { isWithin } from '../paths.ts'
 import { type Mount, systemImage, type UserView, type View } from '../sandbox.ts'
 import { type Link, USERS_SYSTEM, userLayoutOf } from '../user-layout.ts'
+import type { Engine } from './engine.ts'
 
 /** An image has its own of these, and a Mac's programs would not run in it. */
 export const SYSTEM =
@@ -99,16 +100,20 @@ export const userLayersOf = (view: UserView): Effect.Effect<{ layers: Layer[]; l
   })
 
 /** A layer lies on top of the earlier ones. An engine sorts them by depth, so what would be covered is left out. */
-export const mountArguments = (layers: Layer[]): string[] =>
+export const mountArguments = (layers: Layer[], { isPodman }: Engine): string[] =>
   layers
     .filter(
       (it, index) => !layers.slice(index + 1).some(({ target }) => isWithin(target, it.target)),
     )
     .flatMap((layer) =>
       'bytes' in layer
-        ? ['--tmpfs', `${layer.target}:exec,mode=1777,size=${layer.bytes}`]
+        ? ['--tmpfs', tmpfsOf(layer.target, layer.bytes, isPodman)]
         : ['--mount', bindOf(layer)],
     )
+
+/** Podman would fill it with what it is meant to cover. */
+const tmpfsOf = (target: string, bytes: number, isPodman: boolean): string =>
+  `${target}:exec,mode=1777,size=${bytes}${isPodman ? ',notmpcopyup' : ''}`
 
 /** It is a line of CSV. */
 const bindOf = ({ source, target, writable }: Mount): string =>
