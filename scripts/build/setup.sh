@@ -9,9 +9,9 @@ missing=''
 command -v git >/dev/null || missing="$missing git"
 # Elsewhere, or where an image is named, tasks use the image's.
 [ -x /usr/bin/python3 ] || [ "$(uname)" != Linux ] || [ -n "${THESEUS_IMAGE-}" ] || missing="$missing python3"
-# Further programs may be named, each as its Debian package is.
+# Further programs may be named, each as its Debian package is, or else as program:package.
 for program; do
-  command -v "$program" >/dev/null || missing="$missing $program"
+  command -v "${program%:*}" >/dev/null || missing="$missing ${program#*:}"
 done
 
 if [ -n "$missing" ] && [ "$(uname)" != Linux ]; then
