@@ -158,6 +158,19 @@ print(started)`
     await expect.poll(() => processesWith('sleep 987012')).toEqual([])
   })
 
+  test.runIf(isEngine)('an end that the engine causes is an error, and not a status', async () => {
+    expect(await run('kill -9 -1 $$')).toMatchObject({ exitCode: 137 })
+    const outcome = run('sleep 987015').catch(({ message }) => message)
+    await expect
+      .poll(() => processesWith('sleep 987015'), { timeout: 60_000 })
+      .toContain('sleep 987015 ')
+    const [name] = processesWith('sleep 987015')
+      .join()
+      .match(/(?<=--name )\S+/)
+    spawnSync(backend, ['kill', name])
+    expect(await outcome).toMatch('A container ended before its command did')
+  })
+
   test.runIf(isEngine)('the next start removes what even the clean-up left', async () => {
     const child = await atWork('sleep 987013')
     const other = await atWork('sleep 987014')

@@ -44,6 +44,8 @@ export interface SandboxProcess {
   channels: Duplex[]
   /** The exit status, or null after a kill. It comes once all output has been read. */
   closed: Promise<number | null>
+  /** Once it has closed: fails if that status is not the program's, as when an engine went down. */
+  confirm?: Effect.Effect<void, Unavailable>
   isAlive(): boolean
   kill(): Promise<void>
   /** Of all its processes. `atMost` may count too much, and is quicker. */

@@ -29,13 +29,13 @@ import {
 } from '../sandbox.ts'
 import { cannotStart, type Engine, engineRun } from './engine.ts'
 import { labelsOf } from './leftovers.ts'
+import { confirmed, isUp, SIGN_OFF, SIGN_ON } from './life-signs.ts'
 import { layersOf, mountArguments, SYSTEM, userLayersOf } from './mounts.ts'
 import { type Attached, attach } from './process.ts'
 import type { Relayed } from './relay.ts'
 import { join, Streams } from './streams.ts'
 import { type System, systemOf } from './system.ts'
 
-const START_SECONDS = 120
 const RELAY: Mount = { source: packageFile('dist/guest'), target: '/.relay' }
 const RELAY_THREADS = 12
 
@@ -150,16 +150,16 @@ interface Waiting {
   begin(variables: NodeJS.ProcessEnv): void
 }
 
-/** Gives a container that is up, so that a slow or broken engine is never held against its program. */
+/** Gives a container that is up, and waits to run its program. */
 const run = (
   { engine, system }: Host,
   { options, layers, limits = '', program, folder = '/', isFirst }: Plan,
 ): Effect.Effect<Waiting, Unavailable, Scope.Scope> =>
   Effect.gen(function* () {
     const name = `theseus-${randomUUID()}`
-    const script = `ulimit ${limits} -f ${FILE_BYTES / 2 ** 10} -c 0; cd ${shellWord(folder)}; printf .
+    const script = `ulimit ${limits} -f ${FILE_BYTES / 2 ** 10} -c 0; cd ${shellWord(folder)}; ${SIGN_ON}
       while IFS= read -r -d '' line || exit; [ "$line" ]; do export "$line" 2>&-; done
-      ${isFirst ? 'exec "$@"' : '"$@"; exit'}`
+      ${isFirst ? 'exec "$@"' : `"$@"; ${SIGN_OFF}`}`
     const args = [
       ['run', '-i', '--rm', '--name', name, '--pull', 'never', ...(yield* labelsOf(engine))],
       [
@@ -186,7 +186,7 @@ const run = (
       )
       process.stdin.write(`${lines.join('')}\0`)
     }
-    return { name, process, begin }
+    return { name, process: isFirst ? process : confirmed(engine, process), begin }
   })
 
 /** An image's PATH takes the place of the machine's system folders. */
@@ -195,25 +195,3 @@ function withThoseOf({ variables }: System, given: NodeJS.ProcessEnv): NodeJS.Pr
   const others = given.PATH?.split(':').filter((bin) => !SYSTEM.test(bin)) ?? []
   return { ...variables, ...given, PATH: [...others, variables.PATH ?? ENVIRONMENT.PATH].join(':') }
 }
-
-const isUp = (
-  engine: Engine,
-  { stdout, stderr, closed }: Attached,
-): Effect.Effect<void, Unavailable> =>
-  Effect.async<void, Unavailable>((resume) => {
-    let complaint = ''
-    const hear = (chunk: Buffer): void => {
-      complaint += chunk
-    }
-    stderr.on('data', hear)
-    stdout.once('data', () => {
-      stderr.off('data', hear)
-      resume(Effect.void)
-    })
-    void closed.then(() => resume(cannotStart(engine, complaint)))
-  }).pipe(
-    Effect.timeoutFail({
-      duration: `${START_SECONDS} seconds`,
-      onTimeout: () => cannotStart(engine, `it was not up after ${START_SECONDS} s`),
-    }),
-  )

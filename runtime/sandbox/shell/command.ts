@@ -117,6 +117,7 @@ const run = (
 
     const timedOut = !(yield* settlesIn(timeoutSeconds, process.closed))
     const status = yield* Effect.promise(() => process.kill().then(() => process.closed))
+    if (process.confirm) yield* process.confirm
     if (!bash.isUp && !timedOut) return yield* neverStarted(view, bash)
     const result = { output: stderr.text(), timedOut, truncated: false, isUp: bash.isUp }
     if (room < 0) return { ...result, exitCode: STATUS.killed, flooded: true as const }
