@@ -10,7 +10,7 @@ import { applying, removing } from '../capture/draft.ts'
 import { dependenciesOf } from './dependencies.ts'
 import { isCode, isSource, isTest, TEST_FILE } from './file-kinds.ts'
 import type { Commit, History } from './history.ts'
-import { type Diff, sharedWithTests } from './instruction.ts'
+import { type Diff, sharedWithTests, withParameters } from './instruction.ts'
 import { testCommand } from './test-command.ts'
 
 export interface Commands {
@@ -47,7 +47,8 @@ export function newNamesOf(history: History, { hash }: Commit, diff: Diff): stri
   const files = diff.sourcePaths.filter(
     (path) => !old.has(path) && imports.some((line) => line.includes(parse(path).name)),
   )
-  return [...history.lacks(`${hash}^`, sharedWithTests(diff)), ...files]
+  const names = history.lacks(`${hash}^`, sharedWithTests(diff))
+  return [...names.map((name) => withParameters(name, diff)), ...files]
 }
 
 export const idOf = ({ repo }: History, hash: string): string =>

@@ -90,6 +90,16 @@ export function sharedWithTests({ added, addedToTests }: Diff): string[] {
   return [...new Set([...names, ...texts])]
 }
 
+/** Up to the parenthesis that closes the parameters, which may hold one more level of them. */
+const FUNCTION =
+  /\b(?:def|function\*?|fn|func(?: \([^()]*\))?) ([\w$]+)(?:[<[][^()]*[>\]])?\((?:[^()]|\([^()]*\))*\)/g
+
+/** The head of the function of that name, since tests depend on its parameters too. Otherwise the name. */
+export function withParameters(name: string, { added }: Diff): string {
+  const [head = name] = [...codeOf(added).matchAll(FUNCTION)].find((it) => it[1] === name) ?? []
+  return head.replace(/(?<=[(<])\n|,?\n(?=[)>])/g, '').replaceAll('\n', ' ')
+}
+
 /** Of the fixed tests, those that the commit wrote. One missing import fails a whole file of others. */
 export function testsAtStake(fixed: string[], { addedToTests }: Diff): string[] {
   const written = addedToTests.join('\n')

@@ -1,5 +1,5 @@
 /** Walks a repository's history from its newest commit, and adds a task to the suite for each that gives one. */
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect, Either, type Scope, Stream } from 'effect'
 import { privateFolder } from '../../runtime/sandbox/workspace.ts'
@@ -14,6 +14,7 @@ import type { Drop } from './drop.ts'
 import { issuesIn, type Mined, relatedGroups } from './groups.ts'
 import { type Commit, History } from './history.ts'
 import { instructionOf, testsAtStake } from './instruction.ts'
+import { stopDemanding, writeMustPass } from './must-pass.ts'
 import { outcomesOf } from './outcomes.ts'
 import { type Entry, MiningRecord } from './record.ts'
 import { installsOnce, type Trial, type TrialOptions, tryCommit } from './trial.ts'
@@ -137,8 +138,9 @@ function keepCommit(
   suite: string,
 ): Entry {
   const { fixed, unbroken, flaky } = outcomesOf(before, after, record.flakyTests())
+  stopDemanding(suite, flaky)
   if (fixed.length === 0) return dropCommit(record, commit, { reason: 'flaky' }, flaky)
-  writeFileSync(join(task.testsFolder, 'must-pass'), `${[...fixed, ...unbroken].join('\n')}\n`)
+  writeMustPass(task.testsFolder, [...fixed, ...unbroken])
 
   const metadata: Mined = {
     commit: commit.hash,

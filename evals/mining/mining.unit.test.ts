@@ -1,9 +1,13 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { folderWith, jsonl } from '../../scripts/fixtures/command.fixture.ts'
 import { whyNoCandidate } from './candidate.ts'
 import { dependenciesOf } from './dependencies.ts'
 import { isSource, isTest } from './file-kinds.ts'
 import { issuesIn, relatedGroups } from './groups.ts'
-import { requestOf, sharedWithTests, testsAtStake } from './instruction.ts'
+import { requestOf, sharedWithTests, testsAtStake, withParameters } from './instruction.ts'
+import { stopDemanding } from './must-pass.ts'
 import { outcomesOf } from './outcomes.ts'
 import { testCommand } from './test-command.ts'
 
@@ -55,6 +59,15 @@ test('the names that tests share with the source are found, and not those of the
   ])
 })
 
+test.each([
+  ['def f(a, b=()):\nreturn g(a)', 'def f(a, b=())'],
+  ['export function f<T>(\na: T,\nb: (c: T) => T,\n): T {', 'function f<T>(a: T, b: (c: T) => T)'],
+  ['func (s *Set) f(n int) int { return n }', 'func (s *Set) f(n int)'],
+  ['def g(a):\nf = 1', 'f'],
+])('a new function is told with its parameters, and without its body: %j', (code, head) => {
+  expect(withParameters('f', { ...DIFF, added: code.split('\n') })).toBe(head)
+})
+
 test('a test counts only if it ends the same way in every run, here and at other commits', () => {
   const runs = (...lists) => lists.map((list) => new Set(list))
   expect(outcomesOf(runs('abk', 'ak'), runs('abcdkl', 'abckl'), ['k', 'l'])).toEqual({
@@ -62,6 +75,16 @@ test('a test counts only if it ends the same way in every run, here and at other
     unbroken: ['a'],
     flaky: ['b', 'd'],
   })
+})
+
+test('a test that turns out flaky leaves the earlier tasks, unless one is about it', () => {
+  const metadata = { commit: 'c', rewrites: [], issues: [], tests: ['own'] }
+  const folder = folderWith({
+    's.jsonl': jsonl([{ id: 'a', instruction: 'i', verify: 'v', testsFolder: 't', metadata }]),
+    't/must-pass': 'own\nshaky\nsteady\n',
+  })
+  stopDemanding(join(folder, 's.jsonl'), ['own', 'shaky'])
+  expect(readFileSync(join(folder, 't/must-pass'), 'utf8')).toBe('own\nsteady\n')
 })
 
 test('paths tell tests from source', () => {

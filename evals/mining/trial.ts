@@ -1,5 +1,6 @@
 /** Runs one commit's tests before it and after it, in the sandboxes that its task would have. */
 import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import { Effect } from 'effect'
 import { isSecretFile } from '../../runtime/sandbox/protection/secret-files.ts'
 import { exposure } from '../../tasks/checks/exposure.ts'
@@ -61,7 +62,10 @@ export const tryCommit = (
     const start = yield* checkout(history.repo, parent)
     const isSecret = (path: string): boolean => isSecretFile(join(start, path))
     const secrets = options.allowsSecrets ? [] : history.files(parent).filter(isSecret)
-    const { task, command } = draftOf(history, commit, options, secrets, folder)
+    const { task, command } = yield* Effect.try({
+      try: () => draftOf(history, commit, options, secrets, folder),
+      catch: (error) => new Drop({ reason: 'cannot-run', detail: (error as Error).message }),
+    })
     const runnable: Task = { ...task, instruction: request, split: 'dev', hash: commit.hash }
     const exposed = exposure(runnable, options.hidden)
     if (exposed) return yield* new Drop({ reason: 'cannot-run', detail: exposed })
@@ -96,5 +100,8 @@ const passedIn = (task: Task, options: EnvironmentOptions) =>
     if (stopped) return yield* new Drop({ reason: 'too-slow', detail: 'see --test-seconds' })
     // A name that is not UTF-8 could not be written back.
     const names = `${stdout}`.split('\n').filter((name) => name && !name.includes('\uFFFD'))
-    return { passed: new Set(names), said: keepEnds(stderr.trim(), KEPT_CHARACTERS) }
+    return {
+      passed: new Set(names),
+      said: keepEnds(stripVTControlCharacters(stderr).trim(), KEPT_CHARACTERS),
+    }
   })
