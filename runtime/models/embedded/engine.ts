@@ -1,13 +1,13 @@
 /** node-llama-cpp, installed on first use: users of an endpoint are spared its 700 MB of builds. */
 import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { mkdir, writeFile } from 'node:fs/promises'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { Effect } from 'effect'
 import { Unavailable } from '../../../trajectories/base/unavailable.ts'
-import { cachePath } from '../../sandbox/cache.ts'
+import { cachePath, moveIntoCache, stagingFolder } from '../../sandbox/cache.ts'
 
 const VERSION = '3.21.1'
 
@@ -47,36 +47,42 @@ export interface Sequence {
 
 const folder = (): string => cachePath(`node-llama-cpp-${VERSION}`)
 
-/** Written last, so that it exists only after a whole installation. */
-const entry = (): string => join(folder(), 'index.mjs')
+const ENTRY = 'index.mjs'
+const entry = (): string => join(folder(), ENTRY)
 
 export const engineIsInstalled = (): boolean => existsSync(entry())
 
 export function loadEngine(say: (line: string) => void): Effect.Effect<Engine, Unavailable> {
-  return Effect.tryPromise({
-    async try(signal) {
-      if (!engineIsInstalled()) {
-        say(`Installing node-llama-cpp ${VERSION} (about 700 MB, once) into ${folder()}`)
-        await install(signal)
-      }
-      return import(pathToFileURL(entry()).href)
-    },
-    catch: (error) => {
+  return Effect.gen(function* () {
+    if (!engineIsInstalled()) {
+      say(`Installing node-llama-cpp ${VERSION} (about 700 MB, once) into ${folder()}`)
+      const staging = yield* stagingFolder
+      yield* Effect.tryPromise((signal) => install(staging, signal))
+    }
+    return yield* Effect.tryPromise((): Promise<Engine> => import(pathToFileURL(entry()).href))
+  }).pipe(
+    Effect.scoped,
+    Effect.mapError(({ error }) => {
       const { stderr, message } = error as Error & { stderr?: string }
       return new Unavailable({
         message:
           `Could not install node-llama-cpp: ${(stderr || message).split('\n').slice(0, 3).join(' ')}\n` +
           'Check that `npm install` works here and try again, or use an endpoint with --base-url.',
       })
-    },
-  })
+    }),
+  )
 }
 
-async function install(signal: AbortSignal): Promise<void> {
-  await mkdir(folder(), { recursive: true })
-  await writeFile(join(folder(), 'package.json'), '{ "private": true }\n')
+/** In a folder apart, since two npms in one folder delete each other's files. */
+async function install(staging: string, signal: AbortSignal): Promise<void> {
+  const staged = join(staging, 'engine')
+  await mkdir(staged)
+  await writeFile(join(staged, 'package.json'), '{ "private": true }\n')
   const flags = ['--save-exact', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
-  const command = ['install', `node-llama-cpp@${VERSION}`, '--prefix', folder(), ...flags]
+  const command = ['install', `node-llama-cpp@${VERSION}`, '--prefix', staged, ...flags]
   await promisify(execFile)('npm', command, { signal })
-  await writeFile(entry(), "export * from 'node-llama-cpp'\n")
+  await writeFile(join(staged, ENTRY), "export * from 'node-llama-cpp'\n")
+  // An earlier version may have left half an installation.
+  if (!engineIsInstalled()) await rm(folder(), { recursive: true, force: true })
+  moveIntoCache(staged, folder())
 }
