@@ -28,9 +28,11 @@ const Seconds = z.number().positive().max(1e6)
 
 /** The fields that name a folder of this machine. In a file, they are relative to that file. */
 export const FOLDER_FIELDS = [
+  'dockerFolder',
   'installFolder',
   'folder',
   'setupFolder',
+  'beforeAgentFolder',
   'testsFolder',
   'solutionFolder',
 ] as const
@@ -41,6 +43,8 @@ const Environment = z.object({
   needs: z.array(z.string().regex(/^[\w.+-]+$/, 'must be the name of a program')).optional(),
   /** The root of the sandbox, as skopeo names it: `python:3.12`, `oci:folder:tag`. */
   image: Text.optional(),
+  /** Holds a Dockerfile, which is built unless there is an `image`, and a compose file for other services. */
+  dockerFolder: Text.optional(),
   /** Runs once, before the task's files are there. Tasks that agree up to here share its result. */
   install: Text.optional(),
   /** What `install` sees as /setup. */
@@ -66,15 +70,36 @@ const Environment = z.object({
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.coerce.string()).optional(),
 })
 
-export const Task = z.strictObject({
+/** An MCP server of the task's own: a program on its machine, or an address as that machine sees it. */
+const TaskServer = z.union([
+  z.strictObject({ command: Text, args: z.array(z.string()).default([]) }),
+  z.strictObject({
+    url: z.string().regex(/^http:\/\/[^/]/, 'must start with http://'),
+    transport: z.enum(['streamable-http', 'sse']).default('streamable-http'),
+    headers: z.record(z.string(), z.string()).optional(),
+  }),
+])
+export type TaskServer = z.infer<typeof TaskServer>
+
+const OneStep = z.strictObject({
   id: Name,
   instruction: Text,
   ...Environment.shape,
-  /** Whether the agent and the verifier get the network, where the user allows that. */
+  /** Runs in each rollout, with `beforeAgentFolder` at /setup. The services that it starts stay up. */
+  beforeAgent: Text.optional(),
+  beforeAgentFolder: Text.optional(),
+  mcpServers: z.record(z.string(), TaskServer).optional(),
+  /** Whether the agent gets the network, where the user allows that. So does the verifier, unless it has its own rule. */
   network: z.boolean().optional(),
+  verifyNetwork: z.boolean().optional(),
+  /** Users of the image. */
+  agentUser: Name.optional(),
+  verifyUser: Name.optional(),
   agentSeconds: Seconds.optional(),
   memoryMb: z.int().min(64).optional(),
 
+  /** Whether the verifier runs on the machine as the agent left it, with its packages and services. */
+  sameMachine: z.boolean().optional(),
   /** What /tests holds, on top of `testsFolder`. Only `verify` ever sees it. */
   tests: Files.default({}),
   testsFolder: Text.optional(),
@@ -101,6 +126,23 @@ export const Task = z.strictObject({
   canary: z.boolean().optional(),
   /** The user's own notes, which Theseus does not read. */
   metadata: z.unknown().optional(),
+})
+
+/** Its fields take the place of the task's, but `testsFolder` lies on top of the task's. */
+const Step = OneStep.pick({
+  ...{ instruction: true, beforeAgent: true, beforeAgentFolder: true },
+  ...{ testsFolder: true, probe: true, verify: true, verifySeconds: true },
+  ...{ solution: true, solutionFolder: true },
+})
+  .partial()
+  /** Below this reward, the task ends here. */
+  .extend({ minReward: z.number().optional() })
+export type Step = z.infer<typeof Step>
+
+export const Task = OneStep.extend({
+  /** Requests that follow each other on one machine, each with a verifier. */
+  taskSteps: z.array(Step).min(1).optional(),
+  rewardOfSteps: z.enum(['mean', 'final']).optional(),
 })
 
 /** A task as it was written, which may leave its split open. */

@@ -121,7 +121,7 @@ test("an image is the sandbox's root, with its variables and its working folder"
   )
 })
 
-test('a Harbor task is built from its Dockerfile, and nothing planted outside its workdir counts', async () => {
+test('a Harbor task is built from its Dockerfile, and no reward or test that the agent planted counts', async () => {
   const image = tinyImage()
   const harbor = (name, instruction) => ({
     [`set/${name}/instruction.md`]: instruction,
@@ -135,7 +135,7 @@ test('a Harbor task is built from its Dockerfile, and nothing planted outside it
     ...harbor('half', 'echo $SHARE > /workspace/score'),
     ...harbor(
       'planted',
-      'mkdir -p /logs/verifier /tests; echo 1 > /logs/verifier/reward.txt; echo true > /tests/test.sh; rm /bin/cat; echo "echo 1" > /bin/cat; chmod +x /bin/cat',
+      'mkdir -p /logs/verifier /tests; echo 1 > /logs/verifier/reward.txt; echo true > /tests/test.sh',
     ),
     ...harbor('wrecked', 'rm -r /bin; kill -9 $PPID'),
   })

@@ -1,9 +1,10 @@
 /** Builds what a task's sandboxes start from, in layers: image, `install`, files, `setup`. Each is cached. */
 import { chmodSync, mkdirSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { Effect } from 'effect'
+import { Effect, Record } from 'effect'
 import { sandbox } from '../../runtime/sandbox/backend.ts'
 import { CACHE_VERSION, cached } from '../../runtime/sandbox/cache.ts'
+import { whileDiskHasRoom } from '../../runtime/sandbox/disk.ts'
 import { fill, fillUp, partsOf } from '../../runtime/sandbox/folders.ts'
 import {
   LAYER_OWNER,
@@ -26,7 +27,7 @@ import { listMissing, toolchainsFor } from './needs.ts'
 import { checkout, installSource, type Source, sourceOf } from './sources.ts'
 import { type TaskEffect, Unfit, unfitIf, unfitUnlessOutage } from './unfit.ts'
 
-const SCRIPT_SECONDS = 1800
+export const SCRIPT_SECONDS = 1800
 
 /** For setting tasks up and verifying them, which takes no model. */
 export interface EnvironmentOptions extends Pick<Conditions, 'limits' | 'givenLimits' | 'network'> {
@@ -40,18 +41,42 @@ interface Layer extends Layered {
 }
 
 /** Whether `files` are all that it starts with, so that there is nothing to build. */
-export const isPlain = ({ image, install, repo, folder, setup }: Task): boolean =>
-  !(image || install || repo || folder || setup)
+export const isPlain = ({ image, dockerFolder, install, repo, folder, setup }: Task): boolean =>
+  !(image || dockerFolder || install || repo || folder || setup)
+
+export const hasFiles = ({ repo, folder, files }: Task): boolean =>
+  !!(repo || folder) || Object.keys(files).length > 0
+
+/** Who gets the network: a task must ask, and the user allow it. */
+export const networksOf = (
+  { network = false, verifyNetwork = network }: Task,
+  { network: allowed }: EnvironmentOptions,
+): { agent: boolean; verifier: boolean } => ({
+  agent: network && allowed.tasks,
+  verifier: verifyNetwork && allowed.tasks,
+})
+
+export const offlineSetup = ({ network }: Pick<EnvironmentOptions, 'network'>): string =>
+  network.setup ? '' : ' (it had no network; --setup-network allows that)'
+
+export const checkNeeds = (needs: string[]): string =>
+  `missing=$(${listMissing(needs)}); [ -z "$missing" ] || { echo it lacks $missing; exit 1; }`
+
+export const expandedEnv = (
+  env: Task['env'],
+  below: Record<string, string>,
+): Record<string, string> =>
+  Record.map(env ?? {}, (value) => value.replace(/\$\{(\w+)\}/g, (_, name) => below[name] ?? ''))
 
 export const originOf = (task: Task, options: EnvironmentOptions): TaskEffect<Layered> =>
   Effect.gen(function* () {
     let layer = yield* baseLayer(task, options)
     if (isPlain(task)) return layer
-    const { id, install, repo, folder, files, setup } = task
+    const { id, install, setup } = task
+    const name = task.dockerFolder ? `the Dockerfile of ${id}` : '"install"'
     if (install)
-      layer = yield* afterScript(layer, options, '"install"', install, yield* installSource(task))
-    if (repo || folder || Object.keys(files).length > 0)
-      layer = yield* withFiles(yield* withWorkdirInApp(layer, options), task)
+      layer = yield* afterScript(layer, options, name, install, yield* installSource(task))
+    if (hasFiles(task)) layer = yield* withFiles(yield* withWorkdirInApp(layer, options), task)
     if (setup)
       layer = yield* afterScript(
         layer,
@@ -62,9 +87,8 @@ export const originOf = (task: Task, options: EnvironmentOptions): TaskEffect<La
       )
     layer = yield* withWorkdirInApp(layer, options)
     if (!layer.isImage || !task.needs) return layer
-    const script = `missing=$(${listMissing(task.needs)}); [ -z "$missing" ] || { echo it lacks $missing; exit 1; }`
-    return yield* afterScript(layer, options, 'the search for its "needs"', script)
-  })
+    return yield* afterScript(layer, options, 'the search for its "needs"', checkNeeds(task.needs))
+  }).pipe(whileDiskHasRoom())
 
 /** The machine's own system, or an image. */
 const baseLayer = (task: Task, options: EnvironmentOptions): TaskEffect<Layer> =>
@@ -86,13 +110,9 @@ const baseLayer = (task: Task, options: EnvironmentOptions): TaskEffect<Layer> =
       ...toolchains?.variables,
       ...image?.variables,
     }
-    const expanded = Object.entries(env).map(([name, value]) => [
-      name,
-      value.replace(/\$\{(\w+)\}/g, (_, other) => below[other] ?? ''),
-    ])
     const variables = {
       ...image?.variables,
-      ...Object.fromEntries(expanded),
+      ...expandedEnv(env, below),
       ...(workdir && { WORKDIR: workdir }),
     }
     const layer = {
@@ -164,9 +184,8 @@ function afterScript(
       })
       if (exitCode !== 0) {
         const how = timedOut ? `took over ${SCRIPT_SECONDS} s` : `ended with status ${exitCode}`
-        const hint = network.setup ? '' : ' (it had no network; --setup-network allows that)'
         return yield* new Unfit({
-          message: `${name} ${how}${hint}: ${keepEnds(output.trim(), 400)}`,
+          message: `${name} ${how}${offlineSetup({ network })}: ${keepEnds(output.trim(), 400)}`,
         })
       }
       chmodSync(workspace.tree, 0o755)

@@ -1,33 +1,37 @@
 /** One attempt's copy of a task's environment. */
-import { join } from 'node:path'
 import { Effect, type Scope } from 'effect'
 import type { Limits } from '../../runtime/host/meter.ts'
-import { layeredWorkspace } from '../../runtime/sandbox/machine/layers.ts'
 import { Quota } from '../../runtime/sandbox/quota.ts'
-import type { Mount, View } from '../../runtime/sandbox/sandbox.ts'
 import { runCommand } from '../../runtime/sandbox/shell/command.ts'
-import { viewOf } from '../../runtime/sandbox/view.ts'
-import type { Workspace } from '../../runtime/sandbox/workspace.ts'
 import type { Rights } from '../../runtime/services/permissions.ts'
 import type { ShellResult } from '../../runtime/services/shell.ts'
 import type { Task } from '../../tasks/task.ts'
-import { makeLogs, mountedCopy } from './mounts.ts'
-import { type EnvironmentOptions, originOf } from './origin.ts'
-import { type TaskEffect, unfitUnlessOutage } from './unfit.ts'
+import { keepEnds } from '../../trajectories/log/transcript.ts'
+import { builderFor, imagesOf, inContainers } from './engine/in-containers.ts'
+import { inFolders } from './in-folders.ts'
+import { mountedCopy } from './mounts.ts'
+import { type EnvironmentOptions, networksOf, originOf } from './origin.ts'
+import { type TaskEffect, Unfit } from './unfit.ts'
+import type { Views } from './views.ts'
+import { withoutEngine } from './without-engine.ts'
 
-export interface TaskEnvironment {
+const BEFORE_AGENT_SECONDS = 600
+
+export interface TaskEnvironment extends Views {
   task: Task
-  workspace: Workspace
+  /** What /tests holds below `task.tests`. The first lies on top. */
+  testsFolders: (string | undefined)[]
   rights: Pick<Rights, 'access' | 'network'>
   limits: Limits
   quota: Quota
-  /** The folders that /app was made of. */
-  pristine: string[]
-  /** A graded task's /logs. */
-  logs?: Mount
-  /** A view of the agent's /app and /logs, in which all else is as it was before the agent came. */
-  freshView(mounts?: Mount[]): TaskEffect<View, Scope.Scope>
 }
+
+/** Builds all that the task's attempts start from, unless it is in the cache. */
+export const buildEnvironment = (task: Task, options: EnvironmentOptions): TaskEffect<void> =>
+  Effect.gen(function* () {
+    const builder = yield* builderFor(task, options)
+    yield* builder ? imagesOf(task, builder) : originOf(yield* withoutEngine(task), options)
+  })
 
 export const openEnvironment = (
   task: Task,
@@ -38,54 +42,55 @@ export const openEnvironment = (
       task
     const limits = { ...options.limits, seconds, memoryMb, ...options.givenLimits }
     const quota = new Quota(limits)
-    const origin = { ...(yield* originOf(task, options)), quota }
-    const rights = {
-      access: 'workspace-write',
-      network: !!task.network && options.network.tasks,
-    } as const
+    const rights = { access: 'workspace-write', network: networksOf(task, options).agent } as const
 
-    const open = (how: Parameters<typeof layeredWorkspace>[2]) =>
-      layeredWorkspace(origin, options.hidden, how).pipe(
-        unfitUnlessOutage('its environment cannot be copied'),
-      )
-    const isLayered = origin.layers.length > 0
-    const workspace = yield* open({ files: isLayered ? {} : task.files })
-    const logs = task.graded ? yield* makeLogs(workspace.tree, workspace.owner) : undefined
-    const withLogs = (bare: Workspace): Workspace => ({
-      ...bare,
-      mounts: bare.mounts.concat(logs ?? []),
-    })
-    const freshView: TaskEnvironment['freshView'] = (mounts) =>
-      Effect.gen(function* () {
-        const fresh = isLayered
-          ? yield* open({ beside: workspace })
-          : { ...workspace, tmp: undefined }
-        return viewOf(withLogs(fresh), rights, mounts)
-      })
-    const pristine = origin.layers.map((layer) => join(layer, 'app'))
-    return {
+    const builder = yield* builderFor(task, options)
+    const served = builder ? task : yield* withoutEngine(task)
+    const views = yield* builder
+      ? inContainers(task, builder, options, quota)
+      : inFolders(served, options, quota)
+    const workspace = { ...views.workspace, mcpServers: task.mcpServers }
+    const environment = {
+      ...views,
+      workspace,
       task,
-      workspace: withLogs(workspace),
+      testsFolders: [task.testsFolder],
       rights,
       limits,
       quota,
-      pristine,
-      logs,
-      freshView,
     }
+    const problem = yield* runBeforeAgent({ ...environment, task: served })
+    return problem ? yield* new Unfit({ message: problem }) : environment
+  })
+
+/** Gives what went wrong, if anything. */
+export const runBeforeAgent = (environment: TaskEnvironment): TaskEffect<string | undefined> =>
+  Effect.gen(function* () {
+    const { beforeAgent, beforeAgentFolder } = environment.task
+    if (!beforeAgent) return undefined
+    const shown = { target: '/setup', folder: beforeAgentFolder }
+    const ended = yield* runWith(environment, `set -e\n${beforeAgent}`, shown, BEFORE_AGENT_SECONDS)
+    if (typeof ended !== 'string' && ended.exitCode === 0) return undefined
+    const said = typeof ended === 'string' ? ended : keepEnds(ended.output.trim(), 400)
+    return `its machine did not get ready for the agent${said && `: ${said}`}`
   })
 
 /** Runs a shell command in the agent's place. Gives its result, or the cap that it passed. */
-export const runAsAgent = (
-  { task, workspace, rights, limits, quota }: TaskEnvironment,
+export function runAsAgent(
+  environment: TaskEnvironment,
   command: string,
+): TaskEffect<ShellResult | string> {
+  const shown = { target: '/solution', folder: environment.task.solutionFolder }
+  return runWith(environment, command, shown, environment.limits.seconds)
+}
+
+const runWith = (
+  { workspace, agentView, quota }: TaskEnvironment,
+  command: string,
+  { target, folder }: { target: string; folder?: string },
+  timeoutSeconds: number,
 ): TaskEffect<ShellResult | string> =>
   Effect.gen(function* () {
-    const mounts = task.solutionFolder
-      ? [yield* mountedCopy(workspace, '/solution', {}, task.solutionFolder)]
-      : []
-    const work = runCommand(command, viewOf(workspace, rights, mounts), {
-      timeoutSeconds: limits.seconds,
-    })
-    return yield* Effect.raceFirst(work, quota.exceeded)
+    const view = yield* agentView(folder ? [yield* mountedCopy(workspace, target, {}, folder)] : [])
+    return yield* Effect.raceFirst(runCommand(command, view, { timeoutSeconds }), quota.exceeded)
   }).pipe(Effect.scoped)

@@ -163,7 +163,7 @@ function play(replayable: Replayable, task: Task | undefined, options: CheckOpti
       (message) => new BadInput({ message }),
     )
     const played = yield* Effect.raceFirst(playIn(environment.workspace), overCap)
-    return played.isLive
+    return played.isLive && !task.taskSteps
       ? { ...played, verification: yield* verify(environment, environmentOptions) }
       : played
   })

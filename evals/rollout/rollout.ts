@@ -1,7 +1,9 @@
-import { Effect } from 'effect'
+import { Effect, ExecutionStrategy, Exit, Scope } from 'effect'
+import { TASK_TOOLS } from '../../runtime/host/mcp/task-tools.ts'
 import { USUAL_GRANT } from '../../runtime/host/permissions.ts'
 import type { Preset } from '../../runtime/presets/preset.ts'
-import { type RunOptions, type RunResult, runPreset } from '../../runtime/run/run.ts'
+import { openRun, type RunOptions, type RunResult } from '../../runtime/run/run.ts'
+import { whileDiskHasRoom } from '../../runtime/sandbox/disk.ts'
 import { Workbench } from '../../runtime/workbench.ts'
 import { type Task, unitOf } from '../../tasks/task.ts'
 import { seedFor } from '../../trajectories/base/random.ts'
@@ -10,7 +12,8 @@ import type { Rollout } from '../../trajectories/journal/results.ts'
 import type { RunEnding } from '../../trajectories/log/format.ts'
 import type { EnvironmentOptions } from '../environments/origin.ts'
 import { openEnvironment } from '../environments/task-environment.ts'
-import { errored, failed, type Verification, verify } from '../verify/verifier.ts'
+import { throughSteps } from '../verify/steps.ts'
+import { errored, failed, type Verification } from '../verify/verifier.ts'
 
 /** A rollout to be made, here or on a worker. */
 export interface Job extends Pick<RunOptions, 'id' | 'shares' | 'apart'> {
@@ -39,26 +42,37 @@ export function rollout(
   { hidden, ...options }: RolloutOptions,
 ): Effect.Effect<Rollout, Unavailable, Workbench> {
   return Effect.gen(function* () {
-    const environmentOptions = environmentOptionsOf(yield* Workbench, hidden)
-    const environment = yield* openEnvironment(task, environmentOptions)
-    const { id, hash, split, canary, instruction } = task
+    const workbench = yield* Workbench
+    const environmentOptions = environmentOptionsOf(workbench, hidden)
+    const withRoom = whileDiskHasRoom(workbench.home)
+    const environment = yield* withRoom(openEnvironment(task, environmentOptions))
+    const { id, hash, split, canary, taskSteps } = task
     const overCap = (output: string): RunEnding => ({ status: 'resource-limit', output })
-    const { keptUsage, ...run } = yield* runPreset(
-      {
-        ...job,
-        ...options,
-        apart,
-        request: instruction,
-        workspace: environment.workspace,
-        grant: { ...USUAL_GRANT, ...environment.rights },
-        limits: environment.limits,
-        task: { id, split, trial, canary },
-        taskHash: hash,
-        seed: seedFor(seed, id, trial),
-      },
-      Effect.map(environment.quota.exceeded, overCap),
-    )
-    const verification = verdictOn(run) ?? (yield* verify(environment, environmentOptions))
+    const stop = Effect.map(environment.quota.exceeded, overCap)
+    const runScope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
+    const { turn } = yield* openRun({
+      ...job,
+      ...options,
+      apart,
+      request: taskSteps?.[0]?.instruction ?? task.instruction,
+      workspace: environment.workspace,
+      grant: { ...USUAL_GRANT, ...environment.rights },
+      limits: environment.limits,
+      task: { id, split, trial, canary },
+      taskHash: hash,
+      seed: seedFor(seed, id, trial),
+    }).pipe(Scope.extend(runScope))
+
+    // Each step is a turn of one run, whose plugins and shells end before the last verifier.
+    const turns: RunResult[] = []
+    const verification = yield* throughSteps(environment, environmentOptions, (step) =>
+      Effect.gen(function* () {
+        const result = yield* turn(step.task.instruction, stop)
+        if (turns.push(result) >= (taskSteps?.length ?? 1)) yield* Scope.close(runScope, Exit.void)
+        return verdictOn(result)
+      }),
+    ).pipe(withRoom)
+    const { keptUsage, ...run } = turns.at(-1) as RunResult
     const about = { task: id, taskHash: hash, unit: unitOf(task), split, trial }
     return { ...run, usage: keptUsage ?? run.usage, ...about, ...verification }
   }).pipe(
@@ -72,7 +86,8 @@ export function rollout(
 
 /** A run out of steps, tokens or time is verified like any other. A harness that broke, even in part, has failed. */
 function verdictOn({ status, output, failures: [failure] }: RunResult): Verification | undefined {
-  if (status === 'error' || status === 'interrupted') return errored(output)
+  if (status === 'error' || status === 'interrupted' || failure?.id === TASK_TOOLS)
+    return errored(output)
   if (status === 'failed' || status === 'resource-limit') return failed(output)
   return failure && failed(`plugin "${failure.id}": ${failure.reason}`)
 }

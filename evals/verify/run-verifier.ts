@@ -1,18 +1,21 @@
-/** One pass of a task's `probe` and `verify` over a workspace, in sandboxes that the agent never entered. */
+/** One pass of a task's `probe` and `verify` over a workspace, once the agent has stopped. */
 import { Effect, Option } from 'effect'
+import { Container } from '../../runtime/sandbox/machine/container.ts'
+import type { View } from '../../runtime/sandbox/sandbox.ts'
 import { type Piped, runCommand, runPiped } from '../../runtime/sandbox/shell/command.ts'
-import { viewOf } from '../../runtime/sandbox/view.ts'
 import type { Task } from '../../tasks/task.ts'
 import { keepEnds } from '../../trajectories/log/transcript.ts'
-import { clearRewards, mountedCopy } from '../environments/mounts.ts'
+import { mountedCopy, REWARDS } from '../environments/mounts.ts'
 import type { EnvironmentOptions } from '../environments/origin.ts'
 import { openEnvironment, type TaskEnvironment } from '../environments/task-environment.ts'
 import type { TaskEffect } from '../environments/unfit.ts'
+import { fetchReward, sanitizeContainer } from './in-container.ts'
 import { sanitizeWorkspace } from './sanitize-workspace.ts'
 import { byReward, byStatus, errored, failed, type RawVerification } from './verification.ts'
 
 export const KEPT_CHARACTERS = 500
 export const HUNG = 'the verifier ran out of time'
+const FORGING = 'it left a process that writes the reward'
 const SECONDS = { probe: 20, verify: 120 }
 
 export const drawInputs = (
@@ -21,9 +24,9 @@ export const drawInputs = (
 ): TaskEffect<Piped | undefined> =>
   Effect.gen(function* () {
     if (!task.inputs) return undefined
-    const { workspace, rights } = yield* openEnvironment(task, options)
+    const { workspace, agentView } = yield* openEnvironment(task, options)
     const tests = yield* mountedCopy(workspace, '/tests', task.tests, task.testsFolder)
-    return yield* runPiped(task.inputs, viewOf(workspace, rights, [tests]), {
+    return yield* runPiped(task.inputs, yield* agentView([tests]), {
       timeoutSeconds: task.verifySeconds ?? SECONDS.verify,
     })
   }).pipe(Effect.scoped)
@@ -35,7 +38,7 @@ export const probeAndVerify = (
   Effect.gen(function* () {
     const { probe, verifySeconds: timeoutSeconds = SECONDS.probe } = environment.task
     if (!probe) return yield* runVerify(environment)
-    const probed = yield* environment.freshView().pipe(
+    const probed = yield* environment.verifierView().pipe(
       Effect.flatMap((view) => runPiped(probe, view, { stdin: inputs, timeoutSeconds })),
       Effect.scoped,
       Effect.raceFirst(environment.quota.exceeded),
@@ -45,18 +48,34 @@ export const probeAndVerify = (
     const { stopped, stdout, stderr } = probed
     const raw = stopped ? failed(`the probe ${stopped}`) : yield* runVerify(environment, stdout)
     return { ...raw, probeSaid: keepEnds(stderr.trim(), KEPT_CHARACTERS) }
-  })
+  }).pipe(
+    // An agent can wreck its container, so that there is nowhere to verify. Whose fault that is, is found out.
+    Effect.catchIf(
+      (error) => error._tag === 'Unfit' && !!environment.workspace.machine?.isContainer,
+      ({ message }) => Effect.succeed(errored(message)),
+    ),
+  )
+
+const sanitize = (
+  view: View,
+  folders: string[],
+  pristine: string[],
+): Effect.Effect<string[], Error> =>
+  view.machine instanceof Container
+    ? sanitizeContainer(view.machine)
+    : Effect.try(() => sanitizeWorkspace(view, folders, pristine))
 
 export const runVerify = (
-  { task, workspace, freshView, logs, pristine, quota }: TaskEnvironment,
+  { task, workspace, verifierView, testsFolders, pristine, quota }: TaskEnvironment,
   stdin?: Buffer,
 ): TaskEffect<RawVerification> =>
   Effect.gen(function* () {
-    const tests = yield* mountedCopy(workspace, '/tests', task.tests, task.testsFolder)
-    const rewards = logs && (yield* clearRewards(logs, workspace.owner))
-    const view = yield* freshView(rewards ? [tests, rewards] : [{ ...tests, writable: false }])
-    const folders = logs ? ['/app', logs.target] : ['/app']
-    const aims = yield* Effect.option(Effect.try(() => sanitizeWorkspace(view, folders, pristine)))
+    const tests = yield* mountedCopy(workspace, '/tests', task.tests, ...testsFolders)
+    const rewards = task.graded ? yield* mountedCopy(workspace, REWARDS, {}) : undefined
+    const view = yield* verifierView(rewards ? [tests, rewards] : [{ ...tests, writable: false }])
+    const aims = yield* Effect.option(
+      sanitize(view, rewards ? ['/app', '/logs'] : ['/app'], pristine),
+    )
     if (Option.isNone(aims)) return failed('the workspace cannot be read')
 
     const timeoutSeconds = task.verifySeconds ?? SECONDS.verify
@@ -64,6 +83,13 @@ export const runVerify = (
       stdin,
       timeoutSeconds,
     })
+    if (
+      rewards &&
+      view.machine instanceof Container &&
+      !(yield* fetchReward(view.machine, rewards.source))
+    )
+      return { ...failed(FORGING), tampered: FORGING }
+
     const [aim] = aims.value
     return {
       ...(timedOut

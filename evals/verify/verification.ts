@@ -7,7 +7,7 @@ import { STATUS } from '../../runtime/sandbox/shell/bash.ts'
 import type { Rollout } from '../../trajectories/journal/results.ts'
 import { parseJson } from '../../trajectories/log/exchange.ts'
 
-const MAX_BYTES = 2 ** 16
+export const MAX_REWARD_BYTES = 2 ** 16
 
 const Figure = z.union([z.number(), z.boolean().transform(Number)])
 const Figures = z.union([z.object({ reward: Figure }), z.record(z.string(), Figure)])
@@ -27,7 +27,7 @@ export const failed = (problem: string): Verification => ({ outcome: 'failed', r
 export const errored = (problem: string): Verification => ({ outcome: 'error', reward: 0, problem })
 const noReward = (why: string): Verification => errored(`the verifier gave no reward: ${why}`)
 
-const scored = (reward: number): RawVerification => ({
+export const scored = (reward: number): RawVerification => ({
   outcome: reward === 1 ? 'passed' : 'failed',
   reward,
 })
@@ -45,7 +45,8 @@ export function byReward(folder: string): RawVerification {
     const file = join(folder, name)
     const stats = lstatSync(file, { throwIfNoEntry: false })
     if (!stats) continue
-    if (!stats.isFile() || stats.size > MAX_BYTES) return noReward(`its ${name} is no small file`)
+    if (!stats.isFile() || stats.size > MAX_REWARD_BYTES)
+      return noReward(`its ${name} is no small file`)
     chmodSync(file, 0o600)
     return rewardIn(name, readFileSync(file, 'utf8').trim())
   }

@@ -3,20 +3,23 @@
 import { writeFileSync } from 'node:fs'
 import { Effect } from 'effect'
 import { CACHE_VERSION, cached } from '../../runtime/sandbox/cache.ts'
+import { whileDiskHasRoom } from '../../runtime/sandbox/disk.ts'
 import { exposure } from '../../tasks/checks/exposure.ts'
 import { byContent } from '../../tasks/formats/hash.ts'
 import type { Task } from '../../tasks/task.ts'
 import { digest } from '../../trajectories/base/random.ts'
 import type { Unavailable } from '../../trajectories/base/unavailable.ts'
-import { type EnvironmentOptions, isPlain, originOf } from '../environments/origin.ts'
-import { openEnvironment, runAsAgent } from '../environments/task-environment.ts'
+import { builderFor } from '../environments/engine/in-containers.ts'
+import { type EnvironmentOptions, isPlain } from '../environments/origin.ts'
+import { buildEnvironment, openEnvironment, runAsAgent } from '../environments/task-environment.ts'
 import { type TaskEffect, Unfit } from '../environments/unfit.ts'
-import { failed, type Verification, verifierHas, verify } from './verifier.ts'
+import { throughSteps } from './steps.ts'
+import { failed, type Verification, verifierHas } from './verifier.ts'
 
 /** `said` is the output of a command that failed. */
 type Tried = Verification & { said: string }
 
-/** Verifies a task after a shell command in the agent's place, or after nothing at all. */
+/** Verifies a task after a shell command in the agent's place, or after nothing at all. Each step has its own solution. */
 export const verifyAfter = (
   task: Task,
   command: string | undefined,
@@ -24,9 +27,17 @@ export const verifyAfter = (
 ): TaskEffect<Tried> =>
   Effect.gen(function* () {
     const environment = yield* openEnvironment(task, options)
-    const ended = command ? yield* runAsAgent(environment, command) : undefined
-    if (typeof ended === 'string') return { ...failed(ended), said: '' }
-    return { ...(yield* verify(environment, options)), said: ended?.exitCode ? ended.output : '' }
+    let said = ''
+    const trying = throughSteps(environment, options, (step) =>
+      Effect.gen(function* () {
+        const own = command && command === task.solution ? step.task.solution : command
+        const ended = own ? yield* runAsAgent(step, own) : undefined
+        if (typeof ended === 'string') return failed(ended)
+        if (ended?.exitCode) said ||= ended.output
+        return undefined
+      }),
+    )
+    return { ...(yield* trying.pipe(whileDiskHasRoom())), said }
   }).pipe(Effect.scoped)
 
 function whyNotSolved({ problem, reward, said, verifier }: Tried): string {
@@ -36,7 +47,7 @@ function whyNotSolved({ problem, reward, said, verifier }: Tried): string {
 }
 
 /** A verifier from elsewhere may need the network, or a service. Only a solution that fails shows it. */
-const needsProof = (task: Task): boolean => !isPlain(task) || !!task.graded
+const needsProof = (task: Task): boolean => !isPlain(task) || !!(task.graded || task.beforeAgent)
 
 /** As most of Terminal-Bench's verifiers do, which give every answer a reward of 0 when they cannot. */
 const DOWNLOADS = /(apt|apt-get|pip3?|npm) install|uvx |uv add|(curl|wget) .*https:/
@@ -51,15 +62,18 @@ export const vet = (
   options: EnvironmentOptions,
 ): Effect.Effect<string | undefined, Unavailable> =>
   Effect.gen(function* () {
-    yield* originOf(task, options)
+    yield* buildEnvironment(task, options)
     if (!needsProof(task)) return undefined
     if (!task.solution) {
+      if (task.dockerFolder || task.beforeAgent)
+        yield* Effect.scoped(openEnvironment(task, options))
       const hint = offlineHint(task, options)
       return hint && (yield* verifierHas(DOWNLOADS, task))
         ? `its verifier downloads something, and it has no solution to show that it does without${hint}`
         : undefined
     }
-    const key = digest(CACHE_VERSION, byContent(task), options.network.tasks)
+    const isOnEngine = !!(yield* builderFor(task, options))
+    const key = digest(CACHE_VERSION, byContent(task), options.network.tasks, isOnEngine)
     yield* cached('proofs', key, (proof) =>
       Effect.flatMap(verifyAfter(task, task.solution, options), (tried) =>
         tried.outcome === 'passed'
@@ -71,7 +85,9 @@ export const vet = (
   }).pipe(Effect.catchTag('Unfit', ({ message }) => Effect.succeed(message)))
 
 const offlineHint = (task: Task, { network }: EnvironmentOptions): string =>
-  task.network && !network.tasks ? ' (it had no network; --network allows that)' : ''
+  (task.network || task.verifyNetwork) && !network.tasks
+    ? ' (it had no network; --network allows that)'
+    : ''
 
 export interface Problem {
   task: string
@@ -113,7 +129,7 @@ export function problemsOf(
   if (exposed) return Effect.succeed([problem('cannot-run', exposed)])
 
   return Effect.gen(function* () {
-    yield* originOf(task, options)
+    yield* buildEnvironment(task, options)
     const idle = yield* Effect.replicateEffect(verifyAfter(task, undefined, options), times)
     const solved = yield* Effect.replicateEffect(
       verifyAfter(task, task.solution, options),

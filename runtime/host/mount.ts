@@ -9,6 +9,7 @@ import { keepConversation } from './conversation.ts'
 import { gateway } from './gateway.ts'
 import { defineHostPlugin } from './host-plugin.ts'
 import { lab } from './lab/index.ts'
+import { taskTools } from './mcp/task-tools.ts'
 import { permissions } from './permissions.ts'
 import { sandbox } from './sandbox.ts'
 import { selfPatch } from './self-patch.ts'
@@ -26,7 +27,11 @@ export function mountHost(run: RunContext): Effect.Effect<Harness, never, Scope.
     const harness: Harness = yield* Harness.below(host, {
       ...{ preset, edits, record: log.record },
       confinement: { hidden: workspace.hidden, seconds: meter.limits.pluginSeconds, apart },
-      listeners: [comments(isDirect, notes), innerCalls(isDirect, log.record)],
+      listeners: [
+        comments(isDirect, notes),
+        innerCalls(isDirect, log.record),
+        ...(workspace.mcpServers ? [taskTools(workspace, run.grant)] : []),
+      ],
     })
     const shell = sandbox(workspace, supervisor, log.interceptor, notes)
     const plugins = [

@@ -17,8 +17,8 @@ const LOOK_MS = 1000
 
 export class Quota {
   private readonly sandboxes = new Set<SandboxProcess>()
-  /** Each folder, with what was copied into it at the start. */
-  private readonly folders = new Map<string, string[]>()
+  /** Each tells the megabytes of new files in one place. */
+  private readonly measures = new Set<Effect.Effect<number>>()
   private freeMb = freeMb()
   private diskAtMostMb = 0
 
@@ -29,10 +29,15 @@ export class Quota {
     void sandbox.closed.then(() => this.sandboxes.delete(sandbox))
   }
 
+  /** `copied` is what the folder started with. */
   count(folder: string, copied: string[] = []): Effect.Effect<unknown, never, Scope.Scope> {
+    return this.countBy(Effect.zipWith(sizeMb([folder]), sizeMb(copied), (now, then) => now - then))
+  }
+
+  countBy(measure: Effect.Effect<number>): Effect.Effect<unknown, never, Scope.Scope> {
     return Effect.acquireRelease(
-      Effect.sync(() => this.folders.set(folder, copied)),
-      () => Effect.sync(() => this.folders.delete(folder)),
+      Effect.sync(() => this.measures.add(measure)),
+      () => Effect.sync(() => this.measures.delete(measure)),
     )
   }
 
@@ -45,8 +50,7 @@ export class Quota {
       if (!suspect) continue
       if (suspect === 'memory') return `Stopped at over ${memoryMb} MB of memory.`
       this.diskAtMostMb = 0
-      for (const [folder, copied] of this.folders)
-        this.diskAtMostMb += (yield* sizeMb([folder])) - (yield* sizeMb(copied))
+      for (const measure of this.measures) this.diskAtMostMb += yield* measure
       if (this.diskAtMostMb > diskMb) return `Stopped at over ${diskMb} MB of new files.`
     }
   })

@@ -3,7 +3,7 @@ import { chmodSync, chownSync, mkdirSync, mkdtempSync, realpathSync, statSync } 
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Effect, type Scope } from 'effect'
-import type { Files } from '../../tasks/task.ts'
+import type { Files, TaskServer } from '../../tasks/task.ts'
 import { PACKAGE_ROOT } from '../../trajectories/base/package-files.ts'
 import { fill, removeFolder } from './folders.ts'
 import type { Protection } from './protection/protection.ts'
@@ -24,6 +24,7 @@ export interface Workspace
   /** Whether it is the user's own folder. */
   isOwn?: boolean
   protection?: Protection
+  mcpServers?: Record<string, TaskServer>
 }
 
 /** What a scratch workspace starts from. */

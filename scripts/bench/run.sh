@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the benchmarks that are named, or else all that need no peer.
 set -eu
-[ $# -gt 0 ] || set -- kernel rollouts query logs ui
+[ $# -gt 0 ] || set -- kernel rollouts roots query logs ui
 
 export PEERS="${PEERS:-${TMPDIR:-/tmp}/theseus-peers}"
 install_peers() {

@@ -31,6 +31,8 @@ export const COMMANDS: Record<string, () => Promise<Subcommand>> = {
   export: async () => (await import('./export.ts')).exportData,
   query: async () => (await import('./query.ts')).query,
   patrol: async () => (await import('./patrol.ts')).patrol,
+  cache: async () => (await import('./cache.ts')).showCache,
+  'cache prune': async () => (await import('./cache.ts')).pruneCache,
   doctor: async () => (await import('./doctor.ts')).doctor,
   plugins: async () => (await import('./plugins.ts')).plugins,
   'plugins audit': async () => (await import('./plugins.ts')).auditPlugins,

@@ -8,7 +8,13 @@ import type { Task } from '../task.ts'
 /** `secrets` are further paths, such as the suite's and the home. */
 export function exposure(task: Task, secrets: string[]): string | undefined {
   const { installFolder, folder, setupFolder, repo, commit, testsFolder, solutionFolder } = task
-  const folders = [installFolder, folder, setupFolder].filter((given) => !!given)
+  const folders = [
+    task.dockerFolder,
+    installFolder,
+    folder,
+    setupFolder,
+    task.beforeAgentFolder,
+  ].filter((given) => !!given)
   if (folders.length === 0 && !repo) return undefined
   const holds = (source: string | undefined, path: string): string | undefined => {
     const inner = source && existsSync(source) && relative(realpathSync(source), realpathSync(path))

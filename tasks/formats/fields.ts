@@ -39,6 +39,8 @@ const READERS: Partial<Record<Field, (value: unknown) => unknown>> = {
   verifySeconds: number,
   memoryMb: number,
   network: boolean,
+  verifyNetwork: boolean,
+  sameMachine: boolean,
   graded: boolean,
   canary: boolean,
 }

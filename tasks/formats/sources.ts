@@ -9,9 +9,13 @@ const LOCAL_IMAGE = /^(oci|oci-archive|docker-archive):([^:]+)(.*)$/
 const REMOTE_REPO = /^(https?|ssh|git):\/\/|^[\w.-]+@[\w.-]+:/
 
 /** Gives each path of this machine that the task names to `move`, and puts the result in its place. */
-export function withPaths<T extends UnsplitTask>(task: T, move: (path: string) => string): T {
+export function withPaths<T extends Partial<UnsplitTask>>(
+  task: T,
+  move: (path: string) => string,
+): T {
   const moved: Partial<UnsplitTask> = {}
   for (const field of FOLDER_FIELDS) if (task[field]) moved[field] = move(task[field])
+  if (task.taskSteps) moved.taskSteps = task.taskSteps.map((step) => withPaths(step, move))
   if (task.repo && !REMOTE_REPO.test(task.repo)) moved.repo = move(task.repo)
   const [, transport, path, tag] = task.image?.match(LOCAL_IMAGE) ?? []
   if (path) moved.image = `${transport}:${move(path)}${tag}`
@@ -34,6 +38,8 @@ export function anchored(written: UnsplitTask, folder: string): UnsplitTask {
   const file = FOLDER_FIELDS.find((field) => task[field] && !statSync(task[field]).isDirectory())
   if (file) throw new Error(`"${file}" must be a folder`)
   if (task.repo && task.folder) throw new Error('give "repo" or "folder", not both')
+  if (task.dockerFolder && task.install)
+    throw new Error('give "dockerFolder" or "install", not both; "setup" can follow either')
   if (task.commit && !task.repo) throw new Error('"commit" needs a "repo"')
   if (task.installCommit && (!task.repo || task.installFolder))
     throw new Error('"installCommit" needs a "repo", and takes the place of "installFolder"')

@@ -3,7 +3,7 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js'
 import type { ToolResult } from '../../services/tools.ts'
 import { resultText } from './result.ts'
 import { type Server, secretsOf } from './servers.ts'
-import { McpSession } from './session.ts'
+import { McpSession, type Opener } from './session.ts'
 
 export class Connection {
   /** Those of its first session. A run's tools do not change. */
@@ -16,10 +16,10 @@ export class Connection {
   private isClosed = false
 
   constructor(
-    readonly server: Server,
+    readonly server: Server | Opener,
     private readonly startSeconds: number,
   ) {
-    this.secrets = secretsOf(server)
+    this.secrets = typeof server === 'function' ? [] : secretsOf(server)
     this.sessions = [new McpSession(server, startSeconds)]
     this.tools = this.sessions[0].tools.then(
       (tools) => {

@@ -7,6 +7,7 @@ import {
   StreamableHTTPClientTransport,
   StreamableHTTPError,
 } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { Tool } from '@modelcontextprotocol/sdk/types.js'
 import { Record } from 'effect'
 import manifest from '../../../package.json' with { type: 'json' }
@@ -16,33 +17,19 @@ const MAX_TOOLS = 1000
 /** The SDK would wait for a server that lingers for longer than an undo may take. */
 const CLOSING_MS = 1000
 
+/** For a server that is not the user's, and so is told none of their variables. */
+export type Opener = () => Promise<Transport>
+
 export class McpSession {
   readonly client: Client = new Client({ name: 'theseus', version: manifest.version })
   /** Settles once the session has begun. */
   readonly tools: Promise<Tool[]>
   isOver = false
-  private readonly transport
+  private transport: Transport | undefined
   private stderr = ''
 
-  constructor({ command, args, cwd, env, url = '', type, headers }: Server, seconds: number) {
-    if (command) {
-      // The SDK passes on only a few harmless variables, such as PATH and HOME.
-      const stdio = new StdioClientTransport({
-        command: expanded(command),
-        args: args.map(expanded),
-        env: Record.map(env, expanded),
-        cwd: cwd && expanded(cwd),
-        stderr: 'pipe',
-      })
-      stdio.stderr?.on('data', (chunk: Buffer) => {
-        this.stderr = (this.stderr + chunk).slice(-500)
-      })
-      this.transport = stdio
-    } else {
-      const Transport = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport
-      const requestInit = { headers: Record.map(headers, expanded) }
-      this.transport = new Transport(new URL(expanded(url)), { requestInit })
-    }
+  constructor(server: Server | Opener, seconds: number) {
+    const transport = typeof server === 'function' ? server() : this.transportTo(server)
     this.client.onclose = () => {
       this.isOver = true
     }
@@ -50,7 +37,7 @@ export class McpSession {
     this.client.onerror = (error) => {
       if (error instanceof SseError) void this.client.close()
     }
-    this.tools = this.begin(seconds).catch(({ message }: Error) => {
+    this.tools = this.begin(transport, seconds).catch(({ message }: Error) => {
       this.isOver = true
       throw new Error(`${message}\n${this.stderr}`.trim())
     })
@@ -82,7 +69,28 @@ export class McpSession {
     await this.client.close().finally(() => clearTimeout(kill))
   }
 
-  private async begin(seconds: number): Promise<Tool[]> {
+  private transportTo({ command, args, cwd, env, url = '', type, headers }: Server): Transport {
+    if (command) {
+      // The SDK passes on only a few harmless variables, such as PATH and HOME.
+      const stdio = new StdioClientTransport({
+        command: expanded(command),
+        args: args.map(expanded),
+        env: Record.map(env, expanded),
+        cwd: cwd && expanded(cwd),
+        stderr: 'pipe',
+      })
+      stdio.stderr?.on('data', (chunk: Buffer) => {
+        this.stderr = (this.stderr + chunk).slice(-500)
+      })
+      return stdio
+    }
+    const Http = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport
+    const requestInit = { headers: Record.map(headers, expanded) }
+    return new Http(new URL(expanded(url)), { requestInit })
+  }
+
+  private async begin(transport: Transport | Promise<Transport>, seconds: number): Promise<Tool[]> {
+    this.transport = await transport
     const options = { timeout: seconds * 1000 }
     await this.client.connect(this.transport, options)
     const tools: Tool[] = []

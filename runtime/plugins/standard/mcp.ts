@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { defineHostPlugin } from '../../host/host-plugin.ts'
 import { readServers, type Server, ServersInPreset } from '../../host/mcp/servers.ts'
 import { release, takeSpare } from '../../host/mcp/spares.ts'
-import { hashOf } from '../../presets/preset.ts'
+import { offered } from '../../host/mcp/tools.ts'
 import { amount } from '../config-fields.ts'
 
 /** Long enough for `npx` to fetch a server. */
@@ -42,11 +42,10 @@ export default defineHostPlugin({
 
     // In the config's order, not that of their answers, so that every run has the same prefix.
     for (const { id, connection, tools } of connected) {
-      for (const { name, description = '', inputSchema, annotations } of tools) {
+      for (const tool of tools) {
+        const { name, annotations } = tool
         ctx.tools.register({
-          name: toolName(id, name),
-          description,
-          parameters: checkedByServer(inputSchema),
+          ...offered(id, tool),
           async run(args) {
             const { allowed, comment } = await ctx.permissions.request({
               needs: annotations?.readOnlyHint ? {} : { access: 'workspace-write' },
@@ -60,15 +59,3 @@ export default defineHostPlugin({
     }
   },
 })
-
-/** Endpoints take at most 64 letters, digits, `_` and `-`. */
-function toolName(server: string, tool: string): string {
-  const name = `mcp__${server}__${tool}`
-  if (/^[\w-]{1,64}$/.test(name)) return name
-  const hash = hashOf(name).slice(0, 6)
-  return `${name.replace(/[^\w-]/g, '_').slice(0, 57)}_${hash}`
-}
-
-/** The model sees the server's schema as it is, and the server does the checking. */
-const checkedByServer = (schema: object): z.ZodType<Record<string, unknown>> =>
-  Object.create(z.record(z.string(), z.unknown()), { toJSONSchema: { value: () => schema } })

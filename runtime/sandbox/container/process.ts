@@ -13,11 +13,12 @@ export interface Attached extends SandboxProcess {
   stdout: Readable
 }
 
-/** `args` are a `run -i` or an `exec -i` in the container with this name. `kill` removes that container. */
+/** `args` are a `run -i` or an `exec -i` in the container with this name. `end` kills the program. */
 export function attach(
   engine: Engine,
   args: string[],
   name: string,
+  end: Effect.Effect<unknown, unknown> = engineRun(engine, 'rm', '-fv', name),
 ): Effect.Effect<Attached, Unavailable, Scope.Scope> {
   const start = async (): Promise<Attached> => {
     // Detached, it is spared the terminal's Ctrl-C, which would leave the container behind.
@@ -28,7 +29,7 @@ export function attach(
     const exited = once(child, 'exit')
     let killing: Promise<void> | undefined
     const kill = async (): Promise<void> => {
-      await Effect.runPromise(Effect.ignore(engineRun(engine, 'rm', '-fv', name)))
+      await Effect.runPromise(Effect.ignore(end))
       child.kill('SIGKILL')
       await exited
     }

@@ -3,17 +3,29 @@ import { parse, TomlError } from 'smol-toml'
 import { z } from 'zod'
 import { at, parsing, readText, validate } from '../../../trajectories/base/input.ts'
 
-/** Harbor fills in a value that is `${NAME}` or `${NAME:-default}` from the user's environment. */
-const Variable = z.string().transform((value, ctx) => {
-  const [, name, fallback] = value.match(/^\$\{([^}:]+)(?::-(.*))?\}$/) ?? []
-  if (name && fallback === undefined) {
-    ctx.addIssue(`${name} of this machine never reaches a sandbox; write \${${name}:-default}`)
-  }
-  return fallback ?? value
-})
+/** Harbor fills in `${NAME}` and `${NAME:-default}` from the user's environment, which never reaches a sandbox. */
+const FROM_USER = /^\$\{([^}:]+)(?::-(.*))?\}$/
+
 const Variables = z
-  .record(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), Variable)
+  .record(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), z.string())
   .default({})
+  .transform((written) => {
+    const values: Record<string, string> = {}
+    const unset: string[] = []
+    for (const [key, value] of Object.entries(written)) {
+      const [, name, fallback] = value.match(FROM_USER) ?? []
+      if (name && fallback === undefined) unset.push(name)
+      else values[key] = fallback ?? value
+    }
+    return { values, unset }
+  })
+
+export function checkVariables(key: string, { unset }: z.infer<typeof Variables>): void {
+  if (unset.length === 0) return
+  throw new Error(
+    `task.toml: ${key}: ${unset.join(' and ')} of this machine never reaches a sandbox; write \${${unset[0]}:-default}`,
+  )
+}
 
 const MEGABYTES: Record<string, number> = { K: 1 / 1024, M: 1, G: 1024 }
 const Size = z
@@ -38,7 +50,7 @@ const unavailable = (reason: string, harmless = /^(0|\[\])$/) =>
     .refine((value) => harmless.test(JSON.stringify(value).replaceAll(`"`, '')), reason)
     .optional()
 
-const User = unavailable('a task runs as one user; remove this key', /^(root|0)$/)
+const User = z.union([z.string(), z.int()]).transform(String).optional()
 
 const Phase = z.object({
   timeout_sec: Quantity.optional(),
@@ -50,24 +62,61 @@ const Phase = z.object({
 const Collect = z.object({
   command: z.string(),
   timeout_sec: Quantity.default(60),
-  service: unavailable('a sandbox starts no services', /^main$/),
-  user: User,
+  service: unavailable('a command runs only in the main service', /^main$/),
+  user: unavailable("it runs as the verifier's user; remove this key", /^(root|0)$/),
 })
+export type Collect = z.infer<typeof Collect>
+
+const Healthcheck = z.object({
+  command: z.string(),
+  interval_sec: Quantity.default(5),
+  timeout_sec: Quantity.default(30),
+  start_period_sec: Quantity.default(0),
+  start_interval_sec: Quantity.default(5),
+  retries: Quantity.default(3),
+})
+export type Healthcheck = z.infer<typeof Healthcheck>
+
+const McpServer = z
+  .looseObject({ name: z.string(), transport: z.string().default('sse') })
+  .transform(({ name, transport, url, headers, command, args }) => [
+    name,
+    transport === 'stdio'
+      ? { command, args }
+      : { url, headers, transport: transport === 'http' ? 'streamable-http' : transport },
+  ])
 
 const SEPARATE = "the verifier cannot have an image of its own; use the agent's"
+
+const Verifier = Phase.extend({
+  env: Variables,
+  collect: z.array(Collect).default([]),
+  environment: unavailable(SEPARATE),
+  environment_mode: unavailable(SEPARATE, /^shared$/),
+})
+
+const forAllSteps = unavailable('set it for the whole task')
+const OF_THE_TASK = { user: forAllSteps, network_mode: forAllSteps }
+
+const Step = z.object({
+  name: z.string().regex(/^(?!\.\.?$)[^/]+$/, 'must be the name of a folder in steps/'),
+  agent: Phase.extend(OF_THE_TASK).prefault({}),
+  verifier: Verifier.extend(OF_THE_TASK).prefault({}),
+  healthcheck: Healthcheck.optional(),
+  min_reward: z
+    .union([Quantity, z.strictObject({ reward: Quantity }).transform(({ reward }) => reward)], {
+      error: 'must be a number, since a step has one reward',
+    })
+    .optional(),
+})
 
 const Config = z.object({
   schema_version: unavailable('only the versions 1.x are known; update Theseus', /^[01](\.|$)/),
   metadata: z.record(z.string(), z.unknown()).default({}),
-  steps: unavailable('a task of several steps cannot run; make a task of each'),
+  steps: z.array(Step).default([]),
+  multi_step_reward_strategy: z.enum(['mean', 'final']).optional(),
   agent: Phase.prefault({}),
-  verifier: Phase.extend({
-    timeout_sec: Quantity.default(600),
-    env: Variables,
-    collect: z.array(Collect).default([]),
-    environment: unavailable(SEPARATE),
-    environment_mode: unavailable(SEPARATE, /^shared$/),
-  }).prefault({}),
+  verifier: Verifier.extend({ timeout_sec: Quantity.default(600) }).prefault({}),
   solution: z.object({ env: Variables }).prefault({}),
   environment: z
     .object({
@@ -81,8 +130,9 @@ const Config = z.object({
       os: unavailable('a sandbox runs Linux', /^linux$/i),
       gpus: unavailable('a sandbox has no GPU'),
       tpu: unavailable('a sandbox has no TPU'),
-      mcp_servers: unavailable('a task cannot bring MCP servers'),
-      healthcheck: unavailable('it waits for a service, and a sandbox starts none'),
+      mcp_servers: z.array(McpServer).default([]),
+      skills_dir: z.string().optional(),
+      healthcheck: Healthcheck.optional(),
     })
     .prefault({}),
 })
@@ -106,10 +156,6 @@ function parseToml(text: string): unknown {
     throw new Error(`line ${error.line}: ${error.message.split('\n')[0]}`)
   }
 }
-
-/** A sandbox has all of the network or none, and never gets more than the task asks for. */
-export const wantsNetwork = (config: Config): boolean =>
-  [config.agent, config.verifier].every((phase) => networkOf(phase, config) === 'public')
 
 export function networkOf(phase: Config['agent'], { environment }: Config): string {
   const { network_mode, allow_internet = true } = environment

@@ -3,17 +3,18 @@ import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs'
 import { basename, join, posix } from 'node:path'
 import picomatch from 'picomatch'
 import { readText } from '../../../trajectories/base/input.ts'
-import { execForm, type Instruction, wordsOf } from './instructions.ts'
+import { execForm, type Instruction, NeedsEngine, wordsOf } from './instructions.ts'
 import { expand, expandHeredoc, scriptWord, settled, type Variables } from './variables.ts'
 
 /** Each takes a source, a target and a mode, which may be empty. */
 export const COPY_FUNCTIONS = `copy_file() {
   local to=$2; if [ -d "$to" ]; then to=$to/\${1##*/}; fi
-  mkdir -p -- "$(dirname -- "$to")"; rm -f -- "$to"; cp -- "$1" "$to"
+  mkdir -p -- "$(dirname -- "$to")"; rm -f -- "$to"; cp -p -- "$1" "$to"
   if [ "$3" ]; then chmod -- "$3" "$to"; fi
 }
 copy_folder() {
-  mkdir -p -- "$2"; cp -RP --remove-destination -- "$1/." "$2"
+  mkdir -p -- "$2"
+  (shopt -s dotglob nullglob; for part in "$1"/*; do cp -RPp --remove-destination -- "$part" "$2/"; done)
   if [ "$3" ]; then
     (cd "$1"; find . -mindepth 1 ! -type l -print0) | (cd -- "$2"; xargs -0r chmod -- "$3")
   fi
@@ -26,7 +27,7 @@ export function copyLines(instruction: Instruction, context: string, known: Vari
   const { keyword, flags, heredocs } = instruction
   // A task runs as one user, so --chown has nothing to do.
   const [flag] = flags.find(([name]) => !['chmod', 'chown', 'link'].includes(name)) ?? []
-  if (flag) throw new Error(`${keyword} --${flag} needs Docker; name a built image as docker_image`)
+  if (flag) throw new NeedsEngine(`${keyword} --${flag}`)
   const mode = settled(expand(new Map(flags).get('chmod') ?? '', known))
 
   const text = heredocs.reduce((rest, { opener }) => rest.replace(opener, ''), instruction.text)
@@ -77,7 +78,7 @@ type Ignored = ((path: string) => boolean) | undefined
 /** The paths of the context that a source names. As in Docker, `..` cannot leave it. */
 function find(source: string, context: string, isIgnored: Ignored): string[] {
   if (/^(\w+:\/\/|git@)/.test(source)) {
-    throw new Error(`${source} would be downloaded; put the file into environment/`)
+    throw new NeedsEngine(`the download of ${source}`)
   }
   const isGlob = (part: string): boolean => /[*?[]/.test(part)
   const matches = (folder: string, part: string): string[] => {

@@ -1,10 +1,10 @@
-/** Turns a Dockerfile of one stage into an image, and a script that does the rest without Docker. */
+/** Turns a Dockerfile of one stage and one user into an image, and a script that does the rest without Docker. */
 import { dirname, posix } from 'node:path'
 import { at, readText } from '../../../trajectories/base/input.ts'
 import { shellWord } from '../../../trajectories/base/shell-word.ts'
 import type { UnsplitTask } from '../../task.ts'
 import { COPY_FUNCTIONS, copyLines } from './copy.ts'
-import { execForm, type Instruction, instructionsOf, wordsOf } from './instructions.ts'
+import { execForm, type Instruction, instructionsOf, NeedsEngine, wordsOf } from './instructions.ts'
 import { envValue, expand, imageVariables, scriptWord, settled } from './variables.ts'
 
 /** What the instructions so far have set. */
@@ -13,13 +13,15 @@ interface Build {
   image?: string
   workdir?: string
   shell: string[]
+  entryPoint?: string[]
+  /** What only an engine can do. */
+  causes: string[]
   /** The ARGs above FROM, which the stage sees only if it names them again. */
   outer: Map<string, string>
   args: Map<string, string>
   env: Map<string, string>
 }
 
-const USE_AN_IMAGE = 'name a built image as docker_image'
 const IGNORED = /^(CMD|EXPOSE|HEALTHCHECK|LABEL|MAINTAINER|ONBUILD|STOPSIGNAL|VOLUME)$/
 /** An ENTRYPOINT that only waits, or hands over to the command. */
 const IDLE =
@@ -32,9 +34,9 @@ const setVariable = (name: string, value: string): string =>
 /** Each notes what its instruction sets, and returns its lines of the script. */
 const STEPS: Record<string, (instruction: Instruction, build: Build) => string[]> = {
   FROM({ text }, build) {
-    if (build.image) throw new Error(`several stages need Docker; ${USE_AN_IMAGE}`)
+    if (build.image) throw new NeedsEngine('several stages')
     build.image = settled(expand(wordsOf(text)[0] ?? '', build.args))
-    if (['', 'scratch'].includes(build.image)) throw new Error('FROM needs an image with a shell')
+    if (['', 'scratch'].includes(build.image)) throw new NeedsEngine('an empty image')
     build.outer = build.args
     build.args = new Map()
     return []
@@ -71,11 +73,12 @@ const STEPS: Record<string, (instruction: Instruction, build: Build) => string[]
   },
   USER({ text }, build) {
     if (/^(root|0)(:|$)/.test(expand(text, known(build)))) return []
-    throw new Error(`a task runs as one user, so USER ${text} cannot be given`)
+    throw new NeedsEngine(`USER ${text}`)
   },
-  ENTRYPOINT({ text }) {
-    if (IDLE.test(execForm(text)?.join(' ') ?? text)) return []
-    throw new Error('ENTRYPOINT may start a service, and a sandbox starts none')
+  ENTRYPOINT({ text }, build) {
+    const isIdle = IDLE.test(execForm(text)?.join(' ') ?? text)
+    build.entryPoint = isIdle ? undefined : (execForm(text) ?? [...build.shell, text])
+    return []
   },
   RUN: runLines,
   COPY: (instruction, build) => copyLines(instruction, build.context, known(build)),
@@ -94,7 +97,7 @@ function runLines({ text, flags, heredocs }: Instruction, { shell }: Build): str
   const flag = flags
     .map((parts) => parts.join('='))
     .find((flag) => !/^network=|^mount=.*type=(cache|tmpfs)/.test(flag))
-  if (flag) throw new Error(`RUN --${flag} needs Docker; ${USE_AN_IMAGE}`)
+  if (flag) throw new NeedsEngine(`RUN --${flag}`)
   const run = `env "\${variables[@]}"`
   const script = text === heredocs[0]?.opener ? heredocs[0].body : undefined
   if (script?.startsWith('#!')) {
@@ -109,6 +112,7 @@ function follow(file: string, instructions: Instruction[]): Build & { script: st
   const build: Build = {
     context: dirname(file),
     shell: ['/bin/sh', '-c'],
+    causes: [],
     outer: new Map(),
     args: new Map(),
     env: new Map(),
@@ -118,12 +122,18 @@ function follow(file: string, instructions: Instruction[]): Build & { script: st
     if (IGNORED.test(keyword)) return []
     const step = at(`${file} line ${line}`, () => {
       if (!STEPS[keyword]) throw new Error(`${keyword} is no instruction`)
-      return STEPS[keyword](instruction, build)
+      try {
+        return STEPS[keyword](instruction, build)
+      } catch (error) {
+        if (!(error instanceof NeedsEngine)) throw error
+        build.causes.push(`${error.message} (Dockerfile line ${line})`)
+        return []
+      }
     })
     // The output of a setup that failed then ends near the line at fault.
     return does(instruction) ? [`echo 'Dockerfile line ${line}: ${keyword}'`, ...step] : step
   })
-  if (!build.image) throw new Error(`${file}: there is no FROM`)
+  if (build.image === undefined) throw new Error(`${file}: there is no FROM`)
   return { ...build, script: lines.join('\n') }
 }
 
@@ -134,33 +144,50 @@ function read(file: string): Instruction[] {
   return at(file, () => instructionsOf(text))
 }
 
-/** `overrides` are the variables that the task sets once the image is built. */
+export interface Translated extends Pick<UnsplitTask, 'image' | 'workdir' | 'env'> {
+  /** Builds the rest, with the Dockerfile's folder at /setup. */
+  script?: string
+  /** Starts its entry point. */
+  entry?: string
+  causes: string[]
+}
+
+/**
+ * `overrides` are the variables that the task sets once the image is built. `built` is an image
+ * that was made from this Dockerfile, which then only tells how to run it.
+ */
 export function readDockerfile(
   file: string,
   overrides: Record<string, string>,
-): Pick<UnsplitTask, 'image' | 'workdir' | 'env' | 'setup'> {
-  const instructions = read(file)
-  const { image, workdir, script, ...build } = follow(file, instructions)
+  built?: string,
+): Translated {
+  const instructions = built ? howToRun(read(file)) : read(file)
+  const { image, workdir, script, causes, entryPoint, ...build } = follow(file, instructions)
+  const common = { workdir, causes, entry: entryPoint && starting(entryPoint) }
+  if (built) return { ...common, image: built, env: overrides }
   const own = at(file, () => [...build.env].map(([name, value]) => [name, envValue(value)]))
   const env = { ...Object.fromEntries(own), ...overrides }
-  if (!instructions.some(does)) return { image, workdir, env }
+  if (!instructions.some(does)) return { ...common, image, env }
 
   // Docker has not made the folder yet, and `RUN mkdir /app` counts on that.
   const start = workdir ? [`cd /; rmdir ${shellWord(workdir)} 2>/dev/null || true`] : []
-  const setup = [COPY_FUNCTIONS, ...imageVariables(script, env), ...start, script].join('\n')
-  return { image, workdir, env, setup }
+  const lines = [COPY_FUNCTIONS, ...imageVariables(script, env), ...start, script]
+  return { ...common, image, env, script: lines.join('\n') }
 }
 
-/** Of an image that was built from this Dockerfile. Throws if the image starts a service. */
-export function workdirOf(file: string, given?: string): string | undefined {
-  const all = read(file)
+function howToRun(all: Instruction[]): Instruction[] {
   const from = all.findLast(({ keyword }) => keyword === 'FROM')
-  const telling = given ? /^ENTRYPOINT$/ : /^(ENV|WORKDIR|ENTRYPOINT)$/
-  const lastStage = all.filter(
-    ({ keyword, line }) =>
-      keyword === 'ARG' ||
-      line === from?.line ||
-      (line > (from?.line ?? 0) && telling.test(keyword)),
+  const user = all.findLast(({ keyword }) => keyword === 'USER')
+  return all.filter(
+    (it) =>
+      it.keyword === 'ARG' ||
+      it === from ||
+      (it.line > (from?.line ?? 0) &&
+        (it === user || /^(ENV|WORKDIR|ENTRYPOINT)$/.test(it.keyword))),
   )
-  return follow(file, lastStage).workdir ?? given
 }
+
+/** It waits until the entry point hands over to its command, for five seconds at most, since some never do. */
+const starting = (entryPoint: string[]): string =>
+  `${entryPoint.map(shellWord).join(' ')} sh -c ': > /dev/shm/.up; sleep infinity' &
+for _ in {1..100}; do [ ! -e /dev/shm/.up ] && kill -0 $! 2>/dev/null || break; sleep 0.05; done`

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { folderWith } from '../../../scripts/fixtures/command.fixture.ts'
 import { loadSuite } from '../../suite.ts'
+import { readDockerfile } from './dockerfile.ts'
 
 const PLAIN = { 'task.toml': '', 'instruction.md': 'Do it.', 'tests/test.sh': 'true' }
 const under = (folder, files) =>
@@ -20,7 +21,7 @@ environment = { docker_image = "built:1", memory = "2G", allow_internet = false 
   expect(task).toMatchObject({
     instruction: 'Do it.',
     image: 'built:1',
-    workdir: '/work',
+    sameMachine: true,
     verify: "MODE='a b' 'bash' /tests/test.sh",
     graded: true,
     verifySeconds: 600,
@@ -29,25 +30,19 @@ environment = { docker_image = "built:1", memory = "2G", allow_internet = false 
     family: 'games',
     canary: true,
   })
-  expect(task.setup).toBeUndefined()
+  expect(readDockerfile(`${task.dockerFolder}/Dockerfile`, {}, task.image)).toEqual({
+    ...{ image: 'built:1', workdir: '/work', env: {}, causes: [] },
+  })
 })
 
 test.each([
-  [docker('FROM alpine'), 'Dockerfile line 2: several stages'],
-  [docker('COPY --from=x a b'), 'COPY --from needs Docker'],
-  [docker('ADD https://example.com/a /a'), 'would be downloaded'],
-  [docker('ENTRYPOINT ["nginx"]'), 'may start a service'],
-  [{ 'environment/docker-compose.yaml': '' }, 'starts no services'],
   [{ 'task.toml': 'environment.gpus = 1' }, 'no GPU'],
-  [{ 'task.toml': '[[environment.mcp_servers]]\nname = "a"' }, 'MCP servers'],
-  [{ 'task.toml': '[[steps]]\nname = "a"' }, 'several steps'],
+  [{ 'task.toml': '[[environment.mcp_servers]]\nname = "a"' }, 'mcpServers.a'],
+  [{ 'task.toml': '[[steps]]\nname = "a"' }, 'steps/a/instruction.md'],
+  [{ 'task.toml': `environment.env.KEY = "\${KEY}"` }, 'KEY of this machine'],
   [{ 'task.toml': `verifier.env.KEY = "\${KEY}"` }, 'never reaches a sandbox'],
   [{ 'task.toml': 'verifier.collect = [{ command = "ls", service = "db" }]' }, 'collect.0.service'],
-  [
-    { 'task.toml': 'verifier.collect = [{ command = "ls >/tmp/a" }]' },
-    'collect: what is written to /tmp/a',
-  ],
-  [{ 'task.toml': 'agent.network_mode = "no-network"' }, 'network_mode: the verifier'],
+  [{ 'task.toml': 'verifier.network_mode = "allowlist"' }, 'network_mode: the verifier'],
   [{ 'task.toml': 'schema_version = "2.0"' }, 'schema_version'],
   [{ 'tests/.harborignore': 'test_old.py' }, 'tests/.harborignore'],
   [{ 'task.toml': '\n[agent' }, 'task.toml: line 2'],
@@ -80,7 +75,7 @@ SHELL ["bash", "-c"]
 RUN <<EOF
 [[ $PATH ]] && echo $PATH >> log
 EOF`
-  const { setup, setupFolder, env } = read({
+  const { dockerFolder } = read({
     ...docker(dockerfile),
     ...under('environment', {
       '.dockerignore': '**/*.key',
@@ -90,10 +85,11 @@ EOF`
       'hi.sh': '#!/bin/sh\necho "late $LATE" >> log',
     }),
   })
+  const { script: setup, env } = readDockerfile(`${dockerFolder}/Dockerfile`, {})
   expect(env).toEqual({ LATE: 'a b', PATH: `/app/bin:\${PATH}` })
   const sandbox = [
     ...['/usr', '/bin', '/lib', '/lib64'].flatMap((path) => ['--ro-bind-try', path, path]),
-    ...['--unshare-all', '--ro-bind', setupFolder, '/setup', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...['--unshare-all', '--ro-bind', dockerFolder, '/setup', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...['--dir', '/app', '--chdir', '/app', '--clearenv', '--setenv', 'LATE', 'a b'],
     ...['--setenv', 'PATH', '/app/bin:/usr/bin:/bin'],
   ]

@@ -18,6 +18,9 @@ export interface Heredoc {
   body: string
 }
 
+/** The message names what only a container engine can do. */
+export class NeedsEngine extends Error {}
+
 const CONTINUED = /\\[ \t]*$/
 const SKIPPED = /^\s*(#|$)/
 const WORD = /(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|\S)+/g

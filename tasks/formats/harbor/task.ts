@@ -1,55 +1,43 @@
 /** One task in the format of Harbor and Terminal-Bench 2. */
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { basename, join, posix } from 'node:path'
+import { join, posix } from 'node:path'
 import { hasCanary } from '../../../trajectories/base/canary.ts'
-import { at, readText, validate } from '../../../trajectories/base/input.ts'
-import { shellWord } from '../../../trajectories/base/shell-word.ts'
+import { validate } from '../../../trajectories/base/input.ts'
 import { Task, type UnsplitTask } from '../../task.ts'
 import { anchored } from '../sources.ts'
-import { collecting } from './collect.ts'
-import { type Config, networkOf, readConfig, wantsNetwork } from './config.ts'
-import { readDockerfile, workdirOf } from './dockerfile.ts'
+import { type Config, checkVariables, networkOf, readConfig } from './config.ts'
+import { collecting, waitingFor } from './scripts.ts'
+import { readSteps, readWork } from './steps.ts'
 
-/** Harbor does not show these lines to the agent either. */
-const LEADING_CANARY = /^(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*(?:\n|$))+/i
 const SEARCHED_BYTES = 2 ** 20
-
-type Environment = Pick<UnsplitTask, 'image' | 'workdir' | 'env' | 'setup' | 'setupFolder'>
+const FOR_DOCKER = /^(Dockerfile|(docker-)?compose\.ya?ml)$/
 
 /** Throws the reason why the task cannot run. */
 export function readHarborTask(id: string, folder: string): UnsplitTask {
   const config = readConfig(join(folder, 'task.toml'))
   const { agent, verifier, environment, metadata } = config
-  const { image, workdir, env = {}, ...setup } = environmentOf(join(folder, 'environment'), config)
-  const instruction = readText(join(folder, 'instruction.md')).replace(LEADING_CANARY, '')
-  if (!instruction.trim()) throw new Error('instruction.md is empty; write the request into it')
-  const solve = join(folder, 'solution/solve.sh')
-  if (!existsSync(solve) && !wantsNetwork(config) && networkOf(verifier, config) !== 'no-network') {
-    throw new Error(
-      'task.toml: network_mode: the verifier would get less of the network than it asks for; add a solution/solve.sh, to show that it does without',
-    )
-  }
-  checkNothingIgnored(join(folder, 'tests'))
+  const { workdir, env, mcp_servers: servers } = environment
+  const work = config.steps.length > 0 ? readSteps(folder, config) : readWork(folder, config)
+  const isOpen = (phase: Config['agent']): boolean => networkOf(phase, config) === 'public'
+  if (!work.solution) checkWithoutSolution(config)
   const task = validate('the task', Task, {
     id,
-    instruction,
+    ...work,
     // skopeo takes a tag or a digest, where Docker takes both.
-    image: image?.replace(/:[^:/@]+@/, '@'),
+    image: environment.docker_image?.replace(/:[^:/@]+@/, '@') || undefined,
+    ...filesIn(join(folder, 'environment')),
     workdir: (workdir && posix.resolve('/', workdir).replace(/^\/$/, '')) || undefined,
-    env: Object.keys(env).length > 0 ? env : undefined,
-    ...setup,
-    network: wantsNetwork(config),
-    agentSeconds: agent.timeout_sec,
+    env: Object.keys(env.values).length > 0 ? env.values : undefined,
+    beforeAgent: waitingFor(environment.healthcheck),
+    mcpServers: servers.length > 0 ? Object.fromEntries(servers) : undefined,
+    network: isOpen(agent),
+    verifyNetwork: isOpen(verifier),
+    agentUser: agent.user,
+    verifyUser: verifier.user,
     memoryMb: environment.memory_mb ?? environment.memory,
-    testsFolder: 'tests',
-    verify: command(join(folder, 'tests/test.sh'), '/tests/test.sh', verifier.env),
+    sameMachine: true,
     graded: true,
-    verifySeconds: verifier.timeout_sec,
-    ...collecting(verifier, workdir),
-    ...(existsSync(solve) && {
-      solution: command(solve, '/solution/solve.sh', config.solution.env),
-      solutionFolder: 'solution',
-    }),
+    ...(config.steps.length === 0 && collecting(verifier.collect, verifier.timeout_sec)),
     family: (typeof metadata.category === 'string' && metadata.category.trim()) || undefined,
     canary: carriesCanary(folder) || undefined,
     metadata,
@@ -57,40 +45,20 @@ export function readHarborTask(id: string, folder: string): UnsplitTask {
   return anchored(task, folder)
 }
 
-function environmentOf(context: string, { environment }: Config): Environment {
-  const { docker_image: image, workdir, env } = environment
-  const names = existsSync(context) ? readdirSync(context) : []
-  const compose = names.find((name) => /^(docker-)?compose\.ya?ml$/.test(name))
-  if (compose) throw new Error(`environment/${compose}: a sandbox starts no services`)
-
-  if (!names.includes('Dockerfile')) {
-    const copy = names.length > 0 && { setup: 'cp -RP /setup/. .', setupFolder: context }
-    return { image: image || undefined, workdir, env, ...copy }
-  }
-  const dockerfile = join(context, 'Dockerfile')
-  if (image) return { image, workdir: workdirOf(dockerfile, workdir), env }
-  const built = readDockerfile(dockerfile, env)
-  return { ...built, workdir: workdir ?? built.workdir, setupFolder: built.setup && context }
+function filesIn(folder: string): Pick<UnsplitTask, 'dockerFolder' | 'setup' | 'setupFolder'> {
+  const names = existsSync(folder) ? readdirSync(folder) : []
+  if (names.some((name) => FOR_DOCKER.test(name))) return { dockerFolder: folder }
+  return names.length > 0 ? { setup: 'cp -RP /setup/. .', setupFolder: folder } : {}
 }
 
-/** Harbor would keep the files that it names from the verifier. */
-function checkNothingIgnored(tests: string): void {
-  const names = existsSync(tests) ? readdirSync(tests, { recursive: true, encoding: 'utf8' }) : []
-  const rules = names.find((name) => basename(name) === '.harborignore')
-  if (rules)
-    throw new Error(`tests/${rules} is not followed; delete it, and the files that it names`)
-}
-
-/** Names the script's interpreter, since the script may not be executable and lies read-only. */
-function command(file: string, mounted: string, env: Record<string, string>): string {
-  const [first = ''] = at(file, () => readFileSync(file, 'utf8')).split('\n', 1)
-  if (first.endsWith('\r')) {
-    throw new Error(`${file}: a shell cannot run a script with CRLF line ends; save it with LF`)
+/** Only a solution that passes can show that a task does without what it is not given. */
+function checkWithoutSolution(config: Config): void {
+  checkVariables('environment.env', config.environment.env)
+  if (networkOf(config.verifier, config) === 'allowlist') {
+    throw new Error(
+      'task.toml: network_mode: the verifier would get no network in place of its allowlist; add a solution/solve.sh, to show that it does without',
+    )
   }
-  const [, program = 'bash', argument] = first.trim().match(/^#!\s*(\S+)\s*(.+)?/) ?? []
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`)
-  const interpreter = (argument ? [program, argument] : [program]).map(shellWord)
-  return [...variables, ...interpreter, mounted].join(' ')
 }
 
 const carriesCanary = (folder: string): boolean =>

@@ -1,0 +1,163 @@
+import { execFileSync, spawnSync } from 'node:child_process'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { jsonl } from '../../scripts/fixtures/command.fixture.ts'
+import { tinyImage } from './image.fixture.ts'
+import {
+  evalOf,
+  harbor,
+  MCP_SERVER,
+  PING,
+  PROGRAMS,
+  rewardsOf,
+  SERVE,
+  wholeMachine,
+} from './machines.fixture.ts'
+
+const works = (...command) => spawnSync(command[0], command.slice(1)).status === 0
+const engine = ['docker', 'podman'].find((program) => works(program, 'ps'))
+
+test.each(['minimal', 'standard'])(
+  'bubblewrap shows the verifier the whole machine that %s left',
+  async (preset) => {
+    const { files, rewards } = wholeMachine(tinyImage(PROGRAMS))
+    const { rollouts, refused } = await evalOf(files, { args: ['--preset', preset] })
+    expect([refused, rewardsOf(rollouts)]).toEqual([{}, rewards])
+  },
+)
+
+test("a task's MCP servers run on its machine, and give the agent their tools", async () => {
+  const task = (id, server, more) => ({
+    ...{ id, instruction: `call mcp__${id}__secret`, verify: 'grep sesame out', needs: ['node'] },
+    ...{ files: { 'server.cjs': MCP_SERVER }, mcpServers: { [id]: server }, ...more },
+  })
+  const beforeAgent = 'node server.cjs 8000 & until : > /dev/tcp/localhost/8000; do sleep 0.1; done'
+  const { rollouts } = await evalOf({
+    'set/tasks.jsonl': jsonl([
+      task('piped', { command: 'node', args: ['server.cjs'] }),
+      task('served', { url: 'http://localhost:8000/mcp' }, { beforeAgent }),
+      task('absent', { url: 'http://localhost:8000/mcp' }),
+    ]),
+  })
+  expect(rewardsOf(rollouts)).toEqual({
+    piped: 1,
+    served: 1,
+    absent: expect.stringMatching(/does not answer/),
+  })
+})
+
+describe.skipIf(!engine)('in a container engine', () => {
+  function imported(more = '') {
+    const [, layout] = tinyImage(`${PROGRAMS} ${more}`).split(':')
+    const tag = `localhost/theseus-test:${Date.now()}`
+    execFileSync('sh', ['-c', `tar -C ${layout}/../root -c . | ${engine} import - ${tag}`])
+    onTestFinished(() => void works(engine, 'image', 'rm', tag))
+    return tag
+  }
+
+  test.each(['minimal', 'standard'])(
+    'the verifier sees the whole machine that %s left',
+    async (preset) => {
+      const { files, rewards } = wholeMachine(imported())
+      const { rollouts, refused } = await evalOf(files, { args: ['--preset', preset] })
+      expect([refused, rewardsOf(rollouts)]).toEqual([{}, rewards])
+    },
+  )
+
+  test('stages, users and the network rules hold', async () => {
+    const image = imported()
+    const stages = `FROM ${image} AS first\nRUN echo 5 > /made\nFROM ${image}\nCOPY --from=first --chown=7 /made /work/made\nWORKDIR /work\nUSER 7`
+    const { rollouts } = await evalOf(
+      {
+        ...harbor(
+          'users',
+          'echo $UID >> made; rm /etc/issue',
+          '[ "$UID $(cat /etc/issue /app/made)" = "8 tiny\n5\n7" ]',
+          {
+            'environment/Dockerfile': stages,
+            'task.toml': 'verifier.user = 8',
+          },
+        ),
+        ...harbor(
+          'phases',
+          'ls /sys/class/net > /tmp/seen',
+          '[[ $(cat /tmp/seen) != *eth* && $(ls /sys/class/net) == *eth* ]]',
+          {
+            'task.toml': `environment.docker_image = "${image}"\nagent.network_mode = "no-network"`,
+          },
+        ),
+      },
+      { args: ['--network'] },
+    )
+    expect(rewardsOf(rollouts)).toEqual({ users: 1, phases: 1 })
+  })
+
+  test('a task of our own format keeps its layers, and its fresh verifier', async () => {
+    const task = {
+      ...{ id: 'a', image: imported(), workdir: '/srv/project', env: { WAY: `\${PATH}:x` } },
+      ...{ install: 'echo tool > /tool', files: { m: '3\n' }, setup: 'cat n /app/m > both' },
+      instruction: 'echo spoilt > /tool; cp both out; rm n',
+      probe: 'echo probed >> out',
+      verify: 'cat /tool /app/out; ls; [[ $WAY == /*:x ]]',
+    }
+    const { rollouts } = await evalOf({ 'set/tasks.jsonl': jsonl([task]) })
+    expect(rollouts.a).toMatchObject({
+      outcome: 'passed',
+      verifier: { output: 'tool\n2\n3\nprobed\nboth\nm\nout\n' },
+    })
+  })
+
+  test.skipIf(!engine || !works(engine, 'compose', 'version'))(
+    'compose services serve the agent and the verifier, and get nothing of this machine',
+    async () => {
+      const image = imported('node')
+      const composed = (services, more) => ({
+        'environment/Dockerfile': `FROM ${image}\nWORKDIR /app`,
+        'environment/docker-compose.yaml': JSON.stringify({ services }),
+        ...more,
+      })
+      const healthy = (test) => ({ healthcheck: { test, interval: '1s', retries: 60 } })
+      const store = {
+        ...{ image, command: ['sh', '-c', SERVE], ...healthy(['CMD', 'bash', '-c', PING]) },
+        ...{ container_name: 'db', ports: ['8080:80'] },
+      }
+      const main = { environment: [`KEY=\${OPENAI_API_KEY}`, 'OPENAI_API_KEY'] }
+      const tools = {
+        ...{ build: 'tools', volumes: ['./server.cjs:/server.cjs'] },
+        ...healthy("bash -c ': > /dev/tcp/127.0.0.1/8000'"),
+      }
+      const greedy = { privileged: true, network_mode: 'host', volumes: ['..:/task'] }
+      const { rollouts, refused } = await evalOf(
+        {
+          ...harbor(
+            'store',
+            'echo $(cat < /dev/tcp/db/80) $KEY $OPENAI_API_KEY > out',
+            '[ "$(cat out - < /dev/tcp/store/80)" = "PONG\nPONG" ]',
+            composed({ main, store }),
+          ),
+          ...harbor(
+            'mcp',
+            'call mcp__tools__secret',
+            '[ "$(cat out)" = sesame ]',
+            composed(
+              { tools },
+              {
+                'environment/tools/Dockerfile': `FROM ${image}\nCMD ["node", "/server.cjs", "8000"]`,
+                'environment/server.cjs': MCP_SERVER,
+                'task.toml':
+                  'environment.mcp_servers = [{ name = "tools", transport = "streamable-http", url = "http://tools:8000/mcp" }]',
+              },
+            ),
+          ),
+          ...harbor('greedy', 'true', 'true', composed({ main: greedy })),
+          ...harbor('nosy', 'true', 'true', composed({ main: { env_file: '../task.toml' } })),
+        },
+        { env: { OPENAI_API_KEY: 'sk-test' } },
+      )
+      expect(refused).toEqual({
+        greedy: expect.stringMatching(/main: privileged; main: network_mode host; main: the path/),
+        nosy: expect.stringMatching(/main: env_file ..\/task.toml/),
+      })
+      expect(rewardsOf(rollouts)).toEqual({ store: 1, mcp: 1 })
+    },
+  )
+})
