@@ -5,7 +5,6 @@ import { join } from 'node:path'
 import { Effect, Record } from 'effect'
 import { inspectPreset } from '../../runtime/inspect/inspect.ts'
 import { PRESET_FILE, saveIfFree, savePreset } from '../../runtime/presets/files.ts'
-import type { Preset } from '../../runtime/presets/preset.ts'
 import { Workbench } from '../../runtime/workbench.ts'
 import type { BadInput } from '../../trajectories/base/input.ts'
 import { seedFor } from '../../trajectories/base/random.ts'
@@ -17,7 +16,11 @@ import { runEval } from '../eval/eval.ts'
 import { EvalRecord } from '../eval/record.ts'
 import type { ScheduleOptions } from '../scheduler/schedule.ts'
 import { ALPHA, unitsToShowNoWorse } from '../statistics/index.ts'
-import { type ComponentEffects, effectsOf } from './effects.ts'
+import { baseOf } from './design.ts'
+import { sidesIn } from './draws.ts'
+import type { ComponentEffects } from './effects.ts'
+import { effectsInHalves } from './halves.ts'
+import { effectsOneAtATime } from './one-at-a-time.ts'
 import { lacking, slimmings, type Tried, tryOut } from './slimming.ts'
 
 export interface Ablation extends ComponentEffects, Pick<AblationPlan, 'mode' | 'passedOver'> {
@@ -39,6 +42,11 @@ export const secondOf = (home: string, { id }: EvalPlan): EvalRecord | undefined
     ? EvalRecord.read(home, id + SECOND_EVAL)
     : undefined
 
+export const effectsOf = ({ plan, results }: EvalRecord, design: AblationPlan): ComponentEffects =>
+  design.halves
+    ? effectsInHalves(design, results, sidesIn(plan))
+    : effectsOneAtATime(design, results)
+
 const ownFolder = (home: string, { id }: EvalPlan): string => join(home, 'presets', id)
 
 /** The home's folder serves too where `--out` has come into other use meanwhile. */
@@ -54,11 +62,11 @@ export const slim = (
   Effect.gen(function* () {
     const { home } = yield* Workbench
     const { plan, spending } = first
-    const base = plan.presets[0] as Preset
+    const base = baseOf(plan)
     const whole = lacking(base, design, [])
     if (!first.isThrough || (yield* inspectPreset(whole)).problem) return
 
-    const candidates = slimmings(base, design, effectsOf(design, first.results).components)
+    const candidates = slimmings(base, design, effectsOf(first, design).components)
     if (candidates.length > 0) {
       const budget = Record.filter(spending.left, Number.isFinite)
       const presets = [whole, ...candidates]
@@ -84,9 +92,9 @@ export function ablationOf(home: string, first: EvalRecord, design: AblationPlan
   const isWritten =
     first.isThrough && (!second || second.isThrough) && existsSync(join(folder, PRESET_FILE))
   return {
-    base: (first.plan.presets[0] as Preset).name,
+    base: baseOf(first.plan).name,
     mode,
-    ...effectsOf(design, first.results),
+    ...effectsOf(first, design),
     passedOver,
     slimmest: {
       margin,

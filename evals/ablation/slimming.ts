@@ -16,7 +16,7 @@ import {
   pairedMeans,
   relativeChange,
 } from '../statistics/index.ts'
-import { changed } from './design.ts'
+import { having, namesOf } from './design.ts'
 import { type ComponentEffect, pairsOf } from './effects.ts'
 
 const WHOLE = 'whole'
@@ -31,16 +31,18 @@ export interface Tried extends NoWorse {
   tokenChange: number | null
 }
 
-export function lacking(
-  base: Preset,
-  { mode, components }: AblationPlan,
-  dropped: string[],
-): Preset {
-  const changes = components.filter(({ name }) => dropped.includes(name) === (mode === 'without'))
-  return changed(base, changes, dropped.length > 0 ? LESS + dropped.join(', ') : WHOLE)
-}
+export const lacking = (base: Preset, design: AblationPlan, dropped: string[]): Preset =>
+  having(
+    base,
+    design,
+    namesOf(design).filter((name) => !dropped.includes(name)),
+    dropped.length > 0 ? LESS + dropped.join(', ') : WHOLE,
+  )
 
-/** From the most cautious to the boldest. Each drops all that the one before it does. */
+/**
+ * From the most cautious to the boldest. Each drops all that the one before it does, and none
+ * drops what a component that stays needs.
+ */
 export function slimmings(
   base: Preset,
   design: AblationPlan,
@@ -53,7 +55,11 @@ export function slimmings(
     (each.finding === 'unclear' && each.effect !== null && each.effect <= most)
   const seen = new Set([fingerprint(lacking(base, design, []))])
   return [plainlyUseless, under(0), under(design.margin / 2)]
-    .map((drops) => effects.filter(drops).map(({ name }) => name))
+    .map((drops) => {
+      const needed = effects.filter((each) => !drops(each)).flatMap(({ needs }) => needs)
+      return effects.filter((each) => drops(each) && !needed.includes(each.name))
+    })
+    .map((components) => components.map(({ name }) => name))
     .map((dropped) => lacking(base, design, dropped))
     .filter((preset) => seen.size < seen.add(fingerprint(preset)).size)
 }

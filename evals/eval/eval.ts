@@ -10,6 +10,7 @@ import { sameCourse, wholeRecording } from '../../trajectories/compare/recording
 import type { EvalPlan } from '../../trajectories/journal/plans.ts'
 import type { Rollout } from '../../trajectories/journal/results.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
+import { presetsIn } from '../ablation/draws.ts'
 import { Runner, sortOut } from '../rollout/runner.ts'
 import { type ScheduleOptions, schedule } from '../scheduler/schedule.ts'
 import { ERROR_STREAK, Scheduler, type Wanted } from '../scheduler/scheduler.ts'
@@ -35,12 +36,13 @@ export const runEval = (
         const { fit, refused } = yield* sortOut(tasks, suite, yield* Runner)
         yield* append({ type: 'tasks/vetted', refused: [...suite.refused, ...refused] })
 
+        const presetsFor = presetsIn(plan)
         const work = Effect.suspend(() => {
           const queue = rounds(fit, plan.trials)
           // The presets take turns, so that each can share the others' replies, and all have met the same tasks.
           const lane = Effect.gen(function* () {
             for (const [task, trial] of queue)
-              for (const preset of plan.presets)
+              for (const preset of presetsFor(task.id, trial))
                 yield* scheduler.once(wanted(home, record, preset, task, trial))
           }).pipe(Effect.catchTag('OutOfBudget', () => Effect.void))
           return Effect.replicateEffect(lane, atOnce, { concurrency: atOnce, discard: true })
@@ -71,7 +73,7 @@ function wanted(
       .flatMap((it) => (it?.billedTokens && hasLog(it) ? it.id : []))
 
   function diverged({ id, reward }: Rollout): boolean | undefined {
-    const first = preset === presets[0] ? undefined : resultOf(presets[0] as Preset)
+    const first = preset.name === presets[0]?.name ? undefined : resultOf(presets[0] as Preset)
     if (!first || first.outcome === 'error' || !hasLog(first)) return undefined
     return (
       first.reward !== reward ||

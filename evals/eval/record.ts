@@ -1,8 +1,9 @@
 /** Where an eval stands: a fold over its journal. */
 
 import { Struct } from 'effect'
-import { fingerprint } from '../../runtime/presets/preset.ts'
+import { fingerprint, type Preset } from '../../runtime/presets/preset.ts'
 import type { Refusal } from '../../tasks/task.ts'
+import { digest } from '../../trajectories/base/random.ts'
 import { type Cost, FREE, plus } from '../../trajectories/journal/budget.ts'
 import type { EventOf, JournalEvent } from '../../trajectories/journal/events.ts'
 import { readJournal } from '../../trajectories/journal/journal.ts'
@@ -87,12 +88,15 @@ export class EvalRecord {
   }
 
   get results(): EvalResults {
-    const { id, model, temperature, effort, limits, seed, suite, presets } = this.plan
+    const { id, model, temperature, effort, limits, seed, suite, presets, ablation } = this.plan
     const refused = new Set(this.refused.map(({ task }) => task))
+    // A random half is no preset, so its results must join no other row of a scoreboard.
+    const hashOf = (preset: Preset): string =>
+      ablation?.halves ? digest(id, preset.name).slice(0, 12) : fingerprint(preset)
     return {
       ...{ id, model, temperature, effort, limits, seed, suite: suite.name, refused: this.refused },
       damage: this.damage,
-      presets: presets.map((preset) => ({ name: preset.name, hash: fingerprint(preset) })),
+      presets: presets.map((preset) => ({ name: preset.name, hash: hashOf(preset) })),
       results: [...this.attempts.values()].filter(
         ({ isCut, task }) => !isCut && !refused.has(task),
       ),

@@ -1,5 +1,5 @@
 import type { Ablation } from '../../evals/ablation/ablation.ts'
-import type { ComponentEffect, Estimate, Interaction } from '../../evals/ablation/effects.ts'
+import type { ComponentEffect, Estimate, Interaction, Sides } from '../../evals/ablation/effects.ts'
 import type { Tried } from '../../evals/ablation/slimming.ts'
 import type { EvalRecord } from '../../evals/eval/record.ts'
 import type { Spend } from '../../evals/scheduler/spending.ts'
@@ -43,23 +43,52 @@ export function describeAblation(
   { plan, results }: EvalRecord,
   spend: Omit<Spend, 'rollouts'>,
 ) {
-  const { base, mode, components, interactions, intervals, selfDivergence, passedOver } = ablation
-  const { passRate, interval } = score(results.results.filter(({ preset }) => preset === base))
-  const tasks = new Set(results.results.map(({ task }) => task)).size
+  const { base, mode, components, interactions, intervals, sides, passedOver } = ablation
+  const scored = results.results.filter(({ preset }) => sides || preset === base)
+  const { passRate, interval } = score(scored)
+  const tasks = plural(new Set(scored.map(({ task }) => task)).size, 'task')
+  const rate = `${percent(passRate)} (${range(interval, percent)})`
   const how = mode === 'with' ? 'added to' : 'left out of'
+  const question = sides
+    ? `What is each component worth, on average over mixes of the others? Each of ${tasks} ran with a random half of the components and with the other half, and these sides pass ${rate}. For what one does when it alone is ${how} ${base}, use --one-at-a-time.`
+    : `What is each component worth when it alone is ${how} ${base}? ${base} passes ${rate} of ${tasks}.`
   return {
     heading: `Components ${how} ${base}: ${plan.model} on ${plan.suite.name}`,
-    summary: `${base} passes ${percent(passRate)} (${range(interval, percent)}) of ${plural(tasks, 'task')}. Each effect is that of having the component. The intervals are widened so that all ${intervals} hold together at 95%.`,
+    summary: `${question} Each effect is that of having the component. The intervals are widened so that all ${intervals} hold together at 95%.`,
     columns: columnsOf(components),
     notes: [
       ...interactions.map(describeInteraction),
+      ...(sides ? describeSides(sides, ablation) : [describeSelfDivergence(ablation)]),
       ...passedOver.map(({ name, reason }) => `${name} was not tried: ${reason}.`),
       ...results.refused.map(({ task, reason }) => `${task} was refused: ${reason}`),
-      `Run again, ${base} parted from itself in ${percent(selfDivergence)} of rollouts. A component seems to fire that often even if it does nothing.`,
       `${count(spend.tokens)} tokens were paid for (cost: ${dollars(spend.usd)}), and shared replies saved ${count(spend.replayedTokens)}.`,
     ],
     slimmest: describeSlimmest(ablation),
   }
+}
+
+const describeSelfDivergence = ({ base, selfDivergence }: Ablation): string =>
+  `Run again, ${base} parted from itself in ${percent(selfDivergence)} of rollouts. A component seems to fire that often even if it does nothing.`
+
+/** With fewer pairs for each component, much of an interval comes from telling the components apart. */
+const FEW_PAIRS = 5
+
+function describeSides(sides: Sides, { mode, components }: Ablation): string[] {
+  const { pairs, parted, floored, essential, searched } = sides
+  const keep = mode === 'with' ? 'put it in --preset' : 'name only the others in --without'
+  return [
+    searched > 0 &&
+      `${plural(searched, 'pair')} of components ${searched === 1 ? 'was' : 'were'} searched for two that need or replace each other. Only a large interaction shows, so there may be others than any named here.`,
+    ...essential.map(
+      (name) =>
+        `Next to nothing is scored without ${name}, so the other effects are about half of what they are beside it. To have it on both sides, ${keep}.`,
+    ),
+    (floored ?? 0) > 0.5 &&
+      `Neither side scored on ${percent(floored)} of the tasks. If that is because a half lacks too much, the effects are understated: use --one-at-a-time.`,
+    pairs < FEW_PAIRS * components.length &&
+      `${plural(2 * pairs, 'scored rollout')} are few for ${components.length} components. More tasks or --trials narrow the intervals.`,
+    `The two sides parted ways on ${percent(parted)} of the tasks. How often each component fires shows only with --one-at-a-time.`,
+  ].filter((note) => note !== false)
 }
 
 const effectOf = ({ effect, interval }: Estimate): string =>
@@ -67,29 +96,37 @@ const effectOf = ({ effect, interval }: Estimate): string =>
 
 const change = (share: number | null): string => (share === null ? 'n/a' : `${points(share)}%`)
 
+const aside = (word: string, names: string[]): string =>
+  names.length > 0 ? ` (${word} ${names.join(', ')})` : ''
+
 function columnsOf(components: ComponentEffect[]): Column[] {
   const column = (head: string, cell: (effect: ComponentEffect) => string): Column => ({
     head,
     cells: components.map(cell),
   })
   return [
-    column('component', ({ name, along }) =>
-      along.length > 0 ? `${name} (with ${along.join(', ')})` : name,
+    column(
+      'component',
+      ({ name, along, needs }) => name + aside('with', along) + aside('needs', needs),
     ),
     column('finding', ({ finding }) => FINDINGS[finding]),
     column('points', effectOf),
     column('won, lost', ({ wins, losses }) => `${wins}, ${losses}`),
     column('tokens', ({ tokens }) => estimate(tokens.change, tokens.interval, change)),
-    column('fired', ({ fired }) => percent(fired)),
+    column('fired', ({ fired }) => (fired === null ? '' : percent(fired))),
     column('called', ({ called }) => (called === null ? '' : percent(called))),
   ].filter(({ cells }) => cells.some(Boolean))
 }
 
 function describeInteraction(interaction: Interaction): string {
   const [low, high] = interaction.interval
-  const finding =
-    low > 0 ? 'do more together than' : high < 0 ? 'do less together than' : 'cannot be told from'
-  return `${interaction.pair.join(' and ')} ${finding} the sum of their effects: ${effectOf(interaction)} points.`
+  const both = interaction.pair.join(' and ')
+  const figures = `${effectOf(interaction)} points`
+  if (low > 0)
+    return `${both} do more together than the sum of their effects, as when one needs the other: ${figures}.`
+  if (high < 0)
+    return `${both} do less together than the sum of their effects, as when one replaces or hinders the other: ${figures}.`
+  return `${both} cannot be told from the sum of their effects: ${figures}.`
 }
 
 function describeSlimmest({

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { Array as Arr, Effect } from 'effect'
+import { Array as Arr, Effect, type Scope } from 'effect'
 import { z } from 'zod'
 import { additionsNamed } from '../../evals/ablation/additions.ts'
 import {
@@ -10,12 +10,17 @@ import {
   promptOf,
   withoutText,
 } from '../../evals/ablation/components.ts'
-import { armsOf, changed } from '../../evals/ablation/design.ts'
+import { armsOf, changed, namesOf } from '../../evals/ablation/design.ts'
+import { drawHalves } from '../../evals/ablation/draws.ts'
+import { say } from '../../reports/terminal/terminal.ts'
+import { plural } from '../../reports/text/words.ts'
+import { keepingServers } from '../../runtime/host/mcp/spares.ts'
 import { inspectPreset } from '../../runtime/inspect/inspect.ts'
 import { sameEntry } from '../../runtime/presets/entries.ts'
 import { loadPreset } from '../../runtime/presets/files.ts'
 import type { Preset } from '../../runtime/presets/preset.ts'
 import { checkSandbox } from '../../runtime/workbench.ts'
+import type { Task } from '../../tasks/task.ts'
 import { BadInput, reading } from '../../trajectories/base/input.ts'
 import type { AblationPlan } from '../../trajectories/journal/ablation.ts'
 import { EVAL_OPTIONS, EVAL_OWN, startEval } from '../cli/eval/run.ts'
@@ -24,16 +29,15 @@ import { selectTasks } from '../cli/selection.ts'
 import { type Given, subcommand } from '../cli/subcommand.ts'
 
 const OWN = {
-  add: list.describe(
-    "Add each of these, one at a time: built-in plugins, plugin files, or a preset's entries",
-  ),
-  without: list.describe(
-    'Leave out each of these entries, one at a time (all, unless there is --add)',
-  ),
+  add: list.describe("Try adding these: built-in plugins, plugin files, or a preset's entries"),
+  without: list.describe('Try leaving out these entries (all, unless there is --add)'),
   'empty-prompt': z
     .boolean()
     .describe('Start from an empty system prompt, and add its text as a component'),
-  pairs: list.describe('Components to try together, such as plan+goal,read+edit'),
+  'one-at-a-time': z
+    .boolean()
+    .describe('Leave out or add each component alone, and not in random halves: more rollouts'),
+  pairs: list.describe('Pairs whose interaction to report, such as plan+goal,read+edit'),
   margin: number().gt(0).max(50).describe('Points by which the slimmest preset may be worse (5)'),
   out: z.string().describe('A new folder for the slimmest preset (under the home)'),
   ...EVAL_OWN,
@@ -56,10 +60,27 @@ export const ablate = subcommand({
 
     const mode = settings.add || settings['empty-prompt'] ? 'with' : 'without'
     const { base, ...found } = yield* (mode === 'with' ? adding : leavingOut)(preset, settings)
-    const ablation = yield* reading(() => designOf(mode, found, settings))
+    const design = yield* reading(() => designOf(mode, found, settings))
+    // A single component has no others to be mixed with.
+    const isAlone = settings['one-at-a-time'] || design.components.length === 1
+    const ablation = isAlone ? design : yield* inHalves(base, design, selection.tasks, settings)
     return yield* startEval(settings, { ...selection, presets: armsOf(base, ablation), ablation })
   }),
 })
+
+function inHalves(
+  base: Preset,
+  design: AblationPlan,
+  tasks: Task[],
+  { trials = 1, seed = 1 }: Given<typeof OWN>,
+): Effect.Effect<AblationPlan, BadInput, Scope.Scope> {
+  const pairs = tasks.length * trials
+  const loads = (half: Preset) => Effect.map(inspectPreset(half), ({ problem }) => !problem)
+  say(`Drawing ${plural(pairs, 'pair')} of halves, and checking that each half loads.`)
+  return keepingServers(drawHalves(base, design, { pairs, seed }, loads)).pipe(
+    Effect.map((halves) => ({ ...design, halves })),
+  )
+}
 
 const adding = Effect.fnUntraced(function* (preset: Preset, settings: Given<typeof OWN>) {
   if (settings.without)
@@ -104,7 +125,7 @@ function designOf(
   found: Components,
   { pairs, margin = 5, out }: Given<typeof OWN>,
 ): AblationPlan {
-  const names = found.components.map(({ name }) => name)
+  const names = namesOf(found)
   if (names.length === 0) {
     const reasons = found.passedOver.map(({ name, reason }) => `\n${name}: ${reason}`)
     throw new BadInput({ message: `There is no component to try.${reasons.join('')}` })

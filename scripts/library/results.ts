@@ -83,11 +83,12 @@ interface Component {
   effect: number | null
   interval: Interval
   tokens: { change: number | null; interval: Interval | null }
-  /** The share of rollouts that it changed. */
+  /** The share of rollouts that it changed. Random halves show only a 0, and else it is null. */
   fired: number | null
 }
 
 export interface Ablation extends Evaluation {
+  design: 'halves' | 'one-at-a-time'
   components: Component[]
   interactions: { pair: [string, string]; effect: number | null; interval: Interval }[]
   slimmest: { dropped: string[]; path?: string }

@@ -16,11 +16,24 @@ const Component = z.object({
 })
 export type Component = z.infer<typeof Component>
 
+const Halves = z.object({
+  /** The base's name. The plan's two presets have its entries, under the names of the sides. */
+  base: text,
+  /**
+   * One for each task, trial after trial. It has a letter for each component: `a` for the first side,
+   * `b` for the second, and `-` for neither.
+   */
+  draws: texts,
+})
+export type Halves = z.infer<typeof Halves>
+
 export const AblationPlan = z.object({
   /** Whether each component is added to the base, or left out of it. */
   mode: z.enum(['with', 'without']),
   components: Component.array(),
   pairs: z.tuple([text, text]).array(),
+  /** Absent where the components are tried one at a time. */
+  halves: Halves.optional(),
   /** Those that cannot be tried. */
   passedOver: z.object({ name: text, reason: text }).array(),
   /** How much worse, as a share, the slimmest preset may be. */

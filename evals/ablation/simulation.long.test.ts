@@ -1,0 +1,2 @@
+/** Hundreds of ablations in each setting. */
+import './simulation.unit.test.ts'
