@@ -43,7 +43,7 @@ export function describeAblation(
   { plan, results }: EvalRecord,
   spend: Omit<Spend, 'rollouts'>,
 ) {
-  const { base, mode, components, interactions, intervals, sides, passedOver } = ablation
+  const { base, mode, interactions, intervals, sides, passedOver } = ablation
   const scored = results.results.filter(({ preset }) => sides || preset === base)
   const { passRate, interval } = score(scored)
   const tasks = plural(new Set(scored.map(({ task }) => task)).size, 'task')
@@ -55,7 +55,7 @@ export function describeAblation(
   return {
     heading: `Components ${how} ${base}: ${plan.model} on ${plan.suite.name}`,
     summary: `${question} Each effect is that of having the component. The intervals are widened so that all ${intervals} hold together at 95%.`,
-    columns: columnsOf(components),
+    columns: columnsOf(ablation),
     notes: [
       ...interactions.map(describeInteraction),
       ...(sides ? describeSides(sides, ablation) : [describeSelfDivergence(ablation)]),
@@ -94,12 +94,18 @@ function describeSides(sides: Sides, { mode, components }: Ablation): string[] {
 const effectOf = ({ effect, interval }: Estimate): string =>
   estimate(effect, interval, signedPoints)
 
+/** A regression leaves a trace of a point even where nothing differs. */
+const inWholePoints = ({ effect, interval }: Estimate): Estimate => ({
+  effect: effect && Math.round(100 * effect) / 100,
+  interval,
+})
+
 const change = (share: number | null): string => (share === null ? 'n/a' : `${points(share)}%`)
 
 const aside = (word: string, names: string[]): string =>
   names.length > 0 ? ` (${word} ${names.join(', ')})` : ''
 
-function columnsOf(components: ComponentEffect[]): Column[] {
+function columnsOf({ components, sides }: Ablation): Column[] {
   const column = (head: string, cell: (effect: ComponentEffect) => string): Column => ({
     head,
     cells: components.map(cell),
@@ -110,8 +116,9 @@ function columnsOf(components: ComponentEffect[]): Column[] {
       ({ name, along, needs }) => name + aside('with', along) + aside('needs', needs),
     ),
     column('finding', ({ finding }) => FINDINGS[finding]),
-    column('points', effectOf),
-    column('won, lost', ({ wins, losses }) => `${wins}, ${losses}`),
+    column('points', (it) => effectOf(sides ? inWholePoints(it) : it)),
+    // A half wins or loses by all of its components.
+    column('won, lost', ({ wins, losses }) => (sides ? '' : `${wins}, ${losses}`)),
     column('tokens', ({ tokens }) => estimate(tokens.change, tokens.interval, change)),
     column('fired', ({ fired }) => (fired === null ? '' : percent(fired))),
     column('called', ({ called }) => (called === null ? '' : percent(called))),
