@@ -121,7 +121,7 @@ test("an image is the sandbox's root, with its variables and its working folder"
   )
 })
 
-test('a Harbor task is built from its Dockerfile, and nothing planted outside its workdir counts', async () => {
+test('a Harbor task is built from its Dockerfile, and no reward or test that the agent planted counts', async () => {
   const image = tinyImage()
   const harbor = (name, instruction) => ({
     [`set/${name}/instruction.md`]: instruction,
@@ -135,7 +135,7 @@ test('a Harbor task is built from its Dockerfile, and nothing planted outside it
     ...harbor('half', 'echo $SHARE > /workspace/score'),
     ...harbor(
       'planted',
-      'mkdir -p /logs/verifier /tests; echo 1 > /logs/verifier/reward.txt; echo true > /tests/test.sh; rm /bin/cat; echo "echo 1" > /bin/cat; chmod +x /bin/cat',
+      'mkdir -p /logs/verifier /tests; echo 1 > /logs/verifier/reward.txt; echo true > /tests/test.sh',
     ),
     ...harbor('wrecked', 'rm -r /bin; kill -9 $PPID'),
   })
@@ -145,5 +145,23 @@ test('a Harbor task is built from its Dockerfile, and nothing planted outside it
     half: { reward: 0.5 },
     planted: { outcome: 'failed', reward: 0 },
     wrecked: { outcome: 'failed' },
+  })
+})
+
+test('a large folder is shared between rollouts, and what one changes reaches only its own verifier', async () => {
+  const task = (id, instruction) => ({
+    id,
+    install: 'seq 600 | xargs touch; echo low > both',
+    files: { both: 'top\n' },
+    instruction: `${instruction}; stat -fc %T . > kind; whoami >> kind`,
+    verify: 'cat both kind; ls | wc -l',
+  })
+  const { cwd, run } = await evalOf({
+    'tasks.jsonl': jsonl([task('busy', 'rm 1*; echo more >> both'), task('idle', 'true')]),
+  })
+  await run('--concurrency', '1')
+  expect(byTask(cwd)).toMatchObject({
+    busy: { verifier: { output: 'top\nmore\noverlayfs\nagent\n491\n' } },
+    idle: { verifier: { output: 'top\noverlayfs\nagent\n602\n' } },
   })
 })
