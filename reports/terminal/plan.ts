@@ -7,7 +7,7 @@ import type { Cost } from '../../trajectories/journal/budget.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
 import type { Forecast } from '../../trajectories/journal/results.ts'
 import { describeEarlierUse, nightsBudget } from '../text/account.ts'
-import { describeShare } from '../text/sealed.ts'
+import { describeShare, wasGated } from '../text/sealed.ts'
 import {
   count,
   describeCaps,
@@ -30,25 +30,31 @@ export function describePlan(record: CampaignRecord): string {
       : `up to ${plural(candidates, 'mutation')}`
   const start =
     night > 1 ? 'the champion and the evidence so far' : `the preset ${plan.preset.name}`
+  const isGated = wasGated(record.night)
   const evals = describeEarlierUse(plan.earlierUse)
   return lines([
     `Plan for ${night > 1 ? `night ${night} of ` : ''}${plan.id}`,
     `  Model    ${plan.model}`,
     `  Start    ${start}, with random seed ${plan.seed}`,
     `  Suite    ${plan.suite.name} (${plan.suite.hash}): ${tasks.dev.length} dev, ${tasks.gate.length} gate and ${tasks.test.length} sealed test tasks${pins}`,
-    `  Search   ${most} from ${describeProposer(plan)}, weighed together in pairs of rollouts`,
-    `  Test     ${looks ? plural(looks, 'earlier look') : 'no earlier look'} at these sealed tasks, so this one gets ${describeShare(alphaOf(looks + 1))}`,
+    `  Search   ${most} from ${describeProposer(plan)}${isGated ? '' : ', weighed together in pairs of rollouts'}`,
+    !isGated &&
+      `  Test     ${looks ? plural(looks, 'earlier look') : 'no earlier look'} at these sealed tasks, so this one gets ${describeShare(alphaOf(looks + 1))}`,
     `  Rollout  at most ${describeLimits(plan.limits)}`,
     `  Budget   ${caps ? `at most ${caps}; the sealed test is reserved` : 'none'}`,
-    `  Power    ${describePower(plan)}`,
+    !isGated && `  Power    ${describePower(plan)}`,
     evals && `  Warning  ${evals}`,
   ])
 }
 
 function describeProposer({ proposer, model }: CampaignPlan): string {
   switch (proposer.kind) {
-    case 'creator':
-      return `Creator (${proposer.preset.name}, on ${proposer.model ?? proposer.baseUrl ?? model})`
+    case 'creator': {
+      const names = proposer.preset.name + (proposer.rewriter ? ' and rewriter' : '')
+      return `Creator (${names}, on ${proposer.model ?? proposer.baseUrl ?? model})`
+    }
+    case 'function':
+      return 'your function (whose own spend is not metered, and is in no budget)'
     case 'catalogue':
       return 'the catalogue'
     case 'command':
@@ -69,9 +75,8 @@ function describePower({ tasks: { test }, looks }: CampaignPlan): string {
 
 /** Until the search ends, or the budget that it rests on is changed. */
 export function currentForecast(record: CampaignRecord): string | undefined {
-  const { forecast, ending } = record.night
-  const isAsPlanned = describeCaps(nightsBudget(record)) === describeCaps(record.plan.budget)
-  return forecast && !ending && isAsPlanned ? describeForecast(forecast) : undefined
+  const { forecast, ending, isPriced } = record.night
+  return forecast && !ending && isPriced ? describeForecast(forecast) : undefined
 }
 
 export function describeForecast(forecast: Forecast): string {

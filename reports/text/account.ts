@@ -43,7 +43,7 @@ export interface Account {
 const ENDINGS: Record<Ending, string> = {
   budget: "the budget was used up, but for the sealed test's share",
   tasks: 'more pairs on the same tasks would only measure those tasks better; add tasks',
-  candidates: 'all planned mutations were tried, and none is worth weighing further',
+  candidates: 'all planned mutations were tried',
   'no-failures': 'the best harness so far failed no dev task; try harder tasks',
   'no-ideas': 'the proposer has nothing more for the failures that remain',
   'bad-proposals': 'proposal after proposal failed its checks or its screen; try another proposer',
@@ -157,7 +157,7 @@ function spendFigure({ spend, budget, nights }: CampaignResult): Figure {
       spend.usd && tokens,
       plural(spend.rollouts, 'rollout'),
       duration(spend.seconds),
-      caps && `of at most ${caps}`,
+      caps && `the budget is ${caps}`,
       spend.replayedTokens && `replays saved ${count(spend.replayedTokens)} tokens`,
     ),
   }
@@ -175,14 +175,15 @@ function describeEnding(record: CampaignRecord): string | undefined {
   )
   const left = Math.min(...shares.filter(Number.isFinite))
   const isLeft = night.isFinished && left >= 0.01 && left <= 1
-  const reserve = night.look
-    ? ', as the sealed test needed no more'
-    : ", with the sealed test's share, which was not spent"
+  const share = night.look
+    ? night.ending === 'budget' && 'The sealed test took less than its share.'
+    : !wasGated(night) && "That includes the sealed test's share, which was not spent."
   return (
     night.ending &&
     sentences([
       `The search ended because ${ENDINGS[night.ending]}.`,
-      isLeft && `${percent(left)} of the budget is left${wasGated(night) ? '' : reserve}.`,
+      isLeft && `${percent(left)} of the budget is left.`,
+      isLeft && share,
     ])
   )
 }

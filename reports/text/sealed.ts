@@ -38,7 +38,10 @@ export function testFigures(test: SealedTest, record: CampaignRecord): Figure[] 
   const gain = {
     name: 'gain',
     value: `${points(test.difference ?? 0)} points`,
-    note: joined(`${range(test.interval, points)}, at 95%`, `${points(test.tokens)}% tokens`),
+    note: joined(
+      `${range(test.interval, points)}, at 95%`,
+      `with ${percent(1 + test.tokens)} of the tokens`,
+    ),
   }
   return [rival, rateOf(contenderIn(night), test.champion), gain]
 }
@@ -57,7 +60,7 @@ export function testNotes(test: SealedTest, record: CampaignRecord): string[] {
   const size = `${tasks < planned ? `${tasks} of ` : ''}${plural(planned, 'sealed task')}${trials > 1 ? `, in ${trials} trials` : ''}`
   return [
     describeClaim(test, record),
-    `This was look ${night.look.number} at ${size}. It had ${describeShare(night.look.alpha)}, which all looks share.`,
+    `This was look ${night.look.number} at ${size}. Every look is a further chance for luck, so this one had ${describeShare(night.look.alpha)}.`,
     describeControl(test, rivalIn(record), contenderIn(night)),
     scope,
   ]

@@ -36,11 +36,13 @@ const tasks = (sizes) =>
 const fenced = ({ messages }) =>
   says(messages.length > 2 ? 'Done.' : `${MARKUP}\n\`\`\`sh\ntouch done\n\`\`\``)
 
-/** A model that can be made to hang on the requests that fit `holds`. */
+const BAD_KEY = { status: 401, body: { error: { message: 'Incorrect API key' } } }
+
+/** A model that can be made to hang on the requests that fit `holds`, or to reject the key. */
 async function pausable(script) {
-  const gate = { holds: () => false }
+  const gate = { holds: () => false, rejects: false }
   const server = await modelServer((body) =>
-    gate.holds(body) ? new Promise(() => {}) : script(body),
+    gate.rejects ? BAD_KEY : gate.holds(body) ? new Promise(() => {}) : script(body),
   )
   return Object.assign(gate, server)
 }
@@ -52,28 +54,30 @@ const PATCH = JSON.stringify({
   plugins: { blocks: { use: 'run-code-blocks' } },
 })
 
-test('a morning: read why a candidate earned its keep, compare two runs, approve it, and see the seal open', async () => {
+test('a morning: read a mutation’s effect, approve it, see the seal open, take it back, and search on', async () => {
   const server = await pausable(fenced)
   const cwd = folderWith({
-    'tasks.jsonl': tasks({ dev: 3, gate: 10, test: 2 }),
+    'tasks.jsonl': tasks({ dev: 3, gate: 5, test: 8 }),
     'patch.json': PATCH,
   })
   const options = { cwd, env: server.env }
-  const terms = '--suite tasks.jsonl --try patch.json --design gate --autonomy ask'.split(' ')
+  const terms = '--suite tasks.jsonl --try patch.json --max-tokens 900000 --autonomy ask'.split(' ')
   const [, { url, ask }] = await Promise.all([
     theseus(['evolve', ...terms], options),
-    serving(options),
+    serving(options, ['--model', 'scripted']),
   ])
   const { page, follow, press, shows, card } = await open(url)
 
   await shows('It is waiting for your answer.', card('Brief'))
+  await shows('Challenger, estimated', card('Brief'))
+  await shows('estimates from the data that chose them', card('Effects of the mutations'))
+  await shows('Tokens spent', card('Estimated gain against spend'))
   await follow(/Run fenced code/)
-  await shows(/^Fit to keep: won \d+ and lost 0/, card('Verdict'))
   await shows(MARKUP, card('Prediction against outcome'))
   await shows('use: run-code-blocks', card('The change'))
-  await shows('needed: 20', card('Evidence at the gate'))
+  await shows(/which won \d+ and lost 0/, card('Its effect'))
 
-  await follow('won dev-0')
+  await follow(/^won dev-/)
   await shows('minimal (c1) passed')
   await shows('They first part in step 1, at the reply.')
   await shows('→ bash {"command":"touch done')
@@ -84,10 +88,20 @@ test('a morning: read why a candidate earned its keep, compare two runs, approve
   await press('Approve')
   await shows('a person said yes: --help me sleep')
 
+  await follow('The campaign')
+  await shows('Your answers take effect when you resume it.', card('Brief'))
+  await shows('approved', card('Effects of the mutations'))
+
+  server.rejects = true
+  await press('Budget…')
+  await page.getByLabel('Budget in tokens').fill('2000000')
+  await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click()
+  await shows(/It is waiting, and will try again.*rejected the key/, card('Brief'))
+  await shows('at most 2,000,000 tokens', card('Plan'))
+
   // The test has begun, and hangs halfway.
   server.holds = ({ messages }) => messages.length > 2 && messages[1].content.includes('(test)')
-  await follow('The campaign')
-  await press('Resume')
+  server.rejects = false
   const sealedRun = () =>
     stored(cwd, 'runs').find((path) =>
       /"split":"test".*run\/ended/s.test(readFileSync(path, 'utf8')),
@@ -99,12 +113,11 @@ test('a morning: read why a candidate earned its keep, compare two runs, approve
   expect(await ask('runs', { text: '(test)' })).toMatchObject({ matching: 0 })
   await press('Pause')
   await shows('It is paused.')
-  await shows('until the campaign ends')
 
   server.holds = () => false
   await press('Resume')
+  await shows(/The claim: the champion beats the seed by at least \d+/, card('Brief'))
   await shows('+100 points', card('Brief'))
-  await shows('champion', card('Lineage'))
   expect(await ask('run', { id })).toMatchObject({ task: { split: 'test' } })
 
   await press('Promote…')
@@ -115,6 +128,15 @@ test('a morning: read why a candidate earned its keep, compare two runs, approve
   await press('Revert…')
   await press('Revert')
   await shows('taken out')
+  await follow('The campaign')
+  await shows('You have reverted c1, so the champion is the seed again.', card('Brief'))
+  await shows('The promoted preset, which run and chat use, still holds c1.', card('Brief'))
+  expect(await card('Brief').textContent()).not.toMatch(/confirms|100%/)
+
+  await press('Continue…')
+  await press('Continue')
+  await shows('Plan for night 2', card('Plan'))
+  await shows('Nothing was shown to help.', card('Brief'))
   await follow('Control')
   await press('Undo')
   await shows('run and chat use standard.', card('Promotion'))
@@ -136,6 +158,8 @@ test('an eval that is started in the page outlives the server, and can be search
   await before.page.getByLabel('Suite').fill('my tasks.jsonl')
   await before.press('Start')
   await before.shows('0 of 2 rollouts')
+  await before.follow('Scoreboard')
+  await before.shows('This eval has not finished')
   expect(await first.stop()).toMatchObject({ status: 0 })
   await before.shows('The server does not answer.')
   release()
@@ -258,7 +282,7 @@ test('the example is a labelled recording of a finished campaign, and can start 
   const { url, ask } = await serving({ cwd }, ['--example'])
   const { follow, shows, card } = await open(url)
   await shows('A recording')
-  await shows('champion', card('Lineage'))
+  await shows('kept', card('Effects of the mutations'))
   await follow('Ablation')
   await shows('← harms')
   await follow('Patrol')

@@ -41,9 +41,10 @@ export async function candidateOf(cached: CachedHome, id: string, name: string) 
   const [pending, judged] = [result.pending.find(isIt), result.candidates.find(isIt)]
   const [summary, found] = [pending ?? judged, casesOf(record).find(isIt)]
   if (!summary || !found) throw new BadInput({ message: `${id} has no candidate ${name}.` })
-  const { sides, run } = record.candidate(name) ?? {}
+  const { sides, run, source } = record.candidate(name) ?? {}
   return {
     ...{ ...summary, ...found, question: pending?.question, reason: judged?.reason },
+    source,
     proposerRun: run?.id,
     curve: curves.get(name) ?? [],
     flips: sides ? flipsOf(history, sides, ['dev', 'gate']) : [],

@@ -16,6 +16,9 @@ import type {
 import { isCampaign } from '../../../../trajectories/store/home.ts'
 import type { CachedHome } from '../cached-home.ts'
 
+/** One side of a pair, with several mutations. There are too many to name each. */
+const MIX = 'a mix'
+
 /** How the estimates stood after a round of pairs. */
 export interface Round {
   night: number
@@ -72,6 +75,7 @@ export class History {
       case 'rollout/finished': {
         const { preset, rollout } = event
         const own = this.rollouts.get(preset) ?? new Map<string, Rollout>()
+        if (event.stage === 'weigh' && !this.owners.has(preset)) this.owners.set(preset, MIX)
         this.rollouts.set(preset, own.set(`${rollout.trial} ${rollout.task}`, rollout))
         break
       }
@@ -112,7 +116,7 @@ export class History {
   /** A candidate that takes a change out again may equal an earlier preset. */
   private own(id: string, preset: Preset): void {
     const hash = fingerprint(preset)
-    if (!this.owners.has(hash)) this.owners.set(hash, id)
+    if ((this.owners.get(hash) ?? MIX) === MIX) this.owners.set(hash, id)
   }
 }
 

@@ -1,8 +1,9 @@
 /** Why a candidate was proposed, what it changes, and why it got its verdict. */
 
 import type * as Plot from '@observablehq/plot'
+import { describeEstimate } from '../../../../evolver/search/verdict.ts'
 import type { MutationEffect } from '../../../../trajectories/journal/results.ts'
-import { capitalised, estimate, plural, points } from '../../../text/words.ts'
+import { capitalised, plural } from '../../../text/words.ts'
 import type { Campaign, Candidate } from '../../api.ts'
 import { useAnswer } from '../answers.ts'
 import { JobForm } from '../control/job-form.tsx'
@@ -109,6 +110,7 @@ function Case({ candidate }: { candidate: Candidate }) {
     Prediction: prediction,
     Outcome: capitalised(outcome),
     'On dev': capitalised(screen),
+    'Proposed by': candidate.source,
     'Proposed in': proposerRun && <RunLink id={proposerRun} />,
   }
   return (
@@ -141,7 +143,7 @@ function Revert({ campaign, name }: { campaign: Campaign; name: string }) {
 
 function Narrowing({ candidate: { effect, curve } }: { candidate: Candidate }) {
   const about = effect
-    ? `In ${plural(effect.pairs, 'pair')} it was on one side only, which won ${effect.wins} and lost ${effect.losses}. That suggests ${estimate(effect.gain, effect.interval, points, ' points')}, and ${points(effect.tokens)}% tokens. This is an estimate from the data that chose it, and no claim.`
+    ? `In ${plural(effect.pairs, 'pair')} it was on one side only, which won ${effect.wins} and lost ${effect.losses}. That suggests ${describeEstimate(effect)}. This is an estimate from the data that chose it, and no claim.`
     : 'It has been in no pair of rollouts.'
   return (
     <Card title="Its effect" about={about}>
