@@ -2,7 +2,15 @@
 import { hasCanary } from '../../trajectories/base/canary.ts'
 import type { Exchange } from '../../trajectories/export/exchanges.ts'
 import { readFamily, type WholeLog } from '../../trajectories/export/log.ts'
-import { type Episode, type Exclusion, feedbackIn, type Kind, withoutFolder } from './episode.ts'
+import { parseJson } from '../../trajectories/log/exchange.ts'
+import {
+  type Episode,
+  type Exclusion,
+  feedbackIn,
+  type Kind,
+  labelOf,
+  withoutFolder,
+} from './episode.ts'
 import { isCanaryRun } from './journals.ts'
 
 export interface Scope {
@@ -33,7 +41,10 @@ export function admit(episode: Episode, scope: Scope): Opened | Exclusion {
   if (family.some((member) => holdsCanary(home, member))) return 'canary'
 
   const finished = subagents.filter(({ ending }) => ending.status === 'completed')
-  const exchanges = [log, ...finished].flatMap((member) => member.exchanges)
+  const exchanges = ownOf(
+    episode,
+    [log, ...finished].flatMap((member) => member.exchanges),
+  )
   // All replies of an imported run can be another's.
   const isCopy = log.header.origin && log.ending.status === 'completed'
   if (exchanges.length === 0) return isCopy ? 'duplicate' : 'error'
@@ -43,6 +54,17 @@ export function admit(episode: Episode, scope: Scope): Opened | Exclusion {
     kind === 'creator' ? family.flatMap(({ events }) => feedbackIn(events)) : undefined
   const facts = { preset: log.header.preset, ...episode.facts, feedback }
   return { ...episode, facts, model: withoutFolder(log.header.model), log, exchanges }
+}
+
+/** An alternative answers for the reply that wrote it. The reflection that all share is to the credit of a good one. */
+function ownOf(episode: Episode, exchanges: Exchange[]): Exchange[] {
+  const { text } = episode
+  if (text === undefined) return exchanges
+  return exchanges.filter(({ reply }, index) => {
+    const written = Object(parseJson(/\{.*\}/s.exec(reply.content)?.[0] ?? '')).text
+    if (index === 0) return labelOf(episode)
+    return typeof written === 'string' && written.trim() && text.endsWith(written.trim())
+  })
 }
 
 /** Creator reads the runs of its trials, so their tasks count as its own. */

@@ -1,7 +1,16 @@
 import { expect, test } from 'vitest'
 import { folderWith } from '../../scripts/fixtures/command.fixture.ts'
 import { effectOf, runResult } from '../../trajectories/journal/events.fixture.ts'
-import { called, exported, journal, result, said, user, writeRun } from './episodes.fixture.ts'
+import {
+  called,
+  exported,
+  journal,
+  result,
+  said,
+  trained,
+  user,
+  writeRun,
+} from './episodes.fixture.ts'
 
 const CREATOR = { plugins: { creator: { use: 'creator-tools' } } }
 const kind = 'creator'
@@ -109,6 +118,38 @@ test('proposals are compared on one diagnosis and one champion only', () => {
   expect(pairs()).toHaveLength(1)
   expect(pairs(diagnosed(2))).toEqual([])
   expect(pairs({ type: 'champion/reverted', candidate: 'c1', preset, commit: '' })).toEqual([])
+})
+
+test('each alternative of one run has its own label, and one from the library has no episode', () => {
+  const home = folderWith()
+  const { append } = journal(home, 'campaign-1')
+  const fates = { Look: effectOf(-0.2, 0.1), Test: effectOf(0.2, 0.1), Think: effectOf(0, 0.1) }
+  const texts = Object.keys(fates)
+  const answers = [{ mistake: 'Haste.' }, ...texts.map((text) => ({ text: `${text} ` }))]
+  const [reflection, bad, good] = answers.map((answer) => JSON.stringify(answer))
+  const work = answers.flatMap((answer) => [user('Well?'), said(JSON.stringify(answer))])
+  writeRun(home, 'run', work, { plugins: { loop: { use: 'rewrite-text' } } })
+  for (const [n, text] of [...texts, 'Stored'].entries()) {
+    const plugins = { prompt: { config: { text: `Work.\n${text}` } } }
+    append({
+      ...{ type: 'candidate/proposed', candidate: text, source: n < 3 ? 'rewriter' : 'library' },
+      ...{
+        mutation: { ...mutationOf(text), plugins },
+        run: n === 0 ? runResult('run') : undefined,
+      },
+    })
+  }
+  append({ type: 'effects/estimated', effects: fates })
+
+  const { data, excluded } = exported(home, 'trl-kto', { kind })
+  expect(data.map(({ completion, label }) => [completion[0].content, label])).toEqual([
+    [reflection, true],
+    [good, true],
+    [bad, false],
+  ])
+  expect(excluded).toEqual(['noModel', 'undecided'])
+  expect(exported(home, 'trl-sft', { kind }).data.flatMap(trained)).toEqual([reflection, good])
+  expect(exported(home, 'trl-dpo', { kind }).rows).toEqual([])
 })
 
 test('a choice is never preferred under a prompt that did not offer it', () => {

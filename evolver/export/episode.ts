@@ -13,7 +13,8 @@ export const EXCLUSIONS = {
   heldOut: 'on a gate or test task (see --held-out)',
   tampered: 'flagged for tampering',
   error: 'ended in an error, or did not finish',
-  noModel: 'proposed by a command, a person or a rule, so that there is no reply to train on',
+  noModel:
+    'proposed by a command, a person, a rule or the library, so that there is no reply to train on',
   unscored: 'a run on a task, or of a campaign, with no outcome in a journal',
   unverified: 'judged by no verifier, campaign or person (see --unverified)',
   damaged: 'its log is missing, cut short or corrupt',
@@ -49,6 +50,8 @@ export interface Episode {
   isHeldOut?: boolean
   /** Of a proposal: a digest of what it changes. */
   patch?: string
+  /** Of one of the rewriter's alternatives, which share a run: the text that it sets. */
+  text?: string
   /** Why no option brings it into an export. */
   barred?: Exclusion
   /** What else the sidecar says of it. */

@@ -33,7 +33,7 @@ export interface ExportCounts {
   caveats: Partial<Record<Caveat, number>>
   /** Secrets, each once. */
   masked: number
-  /** Of the episodes that are in some row, by run. */
+  /** Of the episodes that are in some row, by run and patch. */
   outcomes: Map<string, string>
   sources: Map<string, RowSource>
 }
@@ -125,7 +125,7 @@ function noteSources({ sources, outcomes }: ExportCounts, { from }: Row): void {
     sources.set(key, provenance)
     touched.add(provenance)
     provenance.runs.add(run)
-    outcomes.set(run, outcomeOf(episode) ?? 'unjudged')
+    outcomes.set(`${run} ${episode.patch}`, outcomeOf(episode) ?? 'unjudged')
   }
   for (const provenance of touched) provenance.rows++
 }

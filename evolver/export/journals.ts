@@ -1,6 +1,7 @@
 /** The episodes that evals and campaigns have on record. */
 import { hasCanary } from '../../trajectories/base/canary.ts'
 import { digest } from '../../trajectories/base/random.ts'
+import type { Mutation } from '../../trajectories/journal/plans.ts'
 import type { JournalSummary } from '../../trajectories/journal/summary.ts'
 import { readHeader } from '../../trajectories/log/recorded-run.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
@@ -48,14 +49,17 @@ export function proposalsIn(summary: JournalSummary, home: string): Episode[] {
   )
   return summary.candidates.map((proposed) => {
     const { id: candidate, run, incumbent, diagnosis, mutation, rolloutsBefore } = proposed
-    const { night, needs, reviews, effect, against, ruling } = proposed
+    const { night, source, needs, reviews, effect, against, ruling } = proposed
     const { verdict, reason, diff } = ruling ?? {}
     const evidence = digest(diagnosis).slice(0, 12)
+    const text = source === 'rewriter' && mutation ? textIn(mutation) : undefined
     return {
       ...sourceOf(summary),
       run: run?.id ?? `${summary.id} ${candidate}`,
       unit: summary.id,
-      contest: [summary.id, incumbent, evidence, against].join(' '),
+      // The rewriter's alternatives answer different questions, so none has a rival.
+      contest: [summary.id, incumbent, evidence, against, source, text && candidate].join(' '),
+      text,
       verdict,
       finding: findingOf(proposed, standard),
       worth: effect && worthOf(effect, standard),
@@ -67,12 +71,17 @@ export function proposalsIn(summary: JournalSummary, home: string): Episode[] {
         error: run?.status === 'error' || run?.status === 'interrupted',
       }),
       facts: {
-        ...{ candidate, night, incumbent, needs, evidence, diagnosis },
+        ...{ candidate, night, source, incumbent, needs, evidence, diagnosis },
         ...{ mutation, reviews, effect, against, reason, diff },
       },
     }
   })
 }
+
+const textIn = ({ plugins }: Mutation): string =>
+  Object.values(plugins)
+    .flatMap((change) => (change ? Object.values(change.config ?? {}) : []))
+    .join('')
 
 const firstOf = (reasons: Partial<Record<Exclusion, unknown>>): Exclusion | undefined =>
   (Object.keys(reasons) as Exclusion[]).find((reason) => reasons[reason])

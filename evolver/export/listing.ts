@@ -66,7 +66,7 @@ function unrecorded(home: string, kind: Kind, run: string, place: Place): Episod
   return { ...blank, unit, contest: unit, verdict, facts: { imported: format, lacks, reward } }
 }
 
-const CreatorEntry = z.object({ use: z.enum(['creator-tools', 'choose-mutation']) })
+const CreatorEntry = z.object({ use: z.enum(['creator-tools', 'choose-mutation', 'rewrite-text']) })
 
 const isCreatorRun = ({ plugins = {} }: RunHeader): boolean =>
   Object.values(plugins).some((entry) => CreatorEntry.safeParse(entry).success)

@@ -51,6 +51,7 @@ const LABELS = paragraphs([
   '## How the labels were made',
   "In a campaign, an episode is labelled by what was measured of its change, and not by its verdict. The effect is estimated from the pairs of rollouts that the search went by. No sealed task confirms it, and of many changes that do nothing, a few get a label by chance. Tokens are priced by the campaign's `--tokens-per-point`.",
   table(['finding', 'meaning'], Object.entries(FINDINGS), 'markdown'),
+  'Where one run wrote several alternatives of a text, each is an episode, and its label goes to the reply that wrote it.',
   "Outside a campaign, the label is a person's last review: adopted or declined.",
 ])
 

@@ -126,7 +126,9 @@ function fold(summary: JournalSummary, events: Iterable<Timed<JournalEvent>>): J
       case 'candidate/proposed': {
         const { type: _, candidate: id, ...proposal } = event
         const place = { id, night, against: champion, rolloutsBefore: rollouts.length }
-        const proposed = { ...proposal, ...known, ...place, reviews: [] }
+        // Of the alternatives that one run wrote, only the first names it.
+        const run = event.run ?? (event.source === 'rewriter' ? candidates.at(-1)?.run : undefined)
+        const proposed = { ...proposal, run, ...known, ...place, reviews: [] }
         candidates.push(proposed)
         proposals.set(id, proposed)
         if (event.run) incumbents.set(event.run.id, lastAdopted)

@@ -50,6 +50,7 @@ function candidateRow(proposed: Proposed): Row<'candidates'> {
     needs,
     parent: needs?.at(-1),
     plugins: mutation && Object.keys(mutation.plugins),
+    source: proposed.source,
     creator_run: run?.id,
     proposed: at,
     gain_low: effect?.interval[0],

@@ -159,6 +159,7 @@ export const VIEWS = {
       prediction: ['VARCHAR', 'What its proposer expected'],
       evidence: ['VARCHAR[]', 'The runs that it cites'],
       plugins: ['VARCHAR[]', "The ids of the preset's entries that it changes"],
+      source: ['VARCHAR', 'Its proposer: creator, rewriter, catalogue, library or user'],
       creator_run: ['VARCHAR', 'The run that proposed it. Null if no model of this home did'],
       proposed: ['TIMESTAMP', 'When it was proposed'],
       night: ['BIGINT', 'In which night, from 1'],
