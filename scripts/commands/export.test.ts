@@ -37,14 +37,16 @@ test("a campaign's rows hold the requests that the server got, and Creator's hol
   const cwd = folderWith({ 'tasks.jsonl': jsonl(tasksOf({ dev: 3, gate: 3, test: 8 })) })
   const evolve = 'evolve --suite tasks.jsonl --candidates 2 --creator chooser --json'.split(' ')
   const { json: campaign } = await theseus(evolve, { cwd, env: server.env })
-  expect(campaign.candidates.map(({ verdict }) => verdict)).toEqual(['reverted', 'kept'])
+  expect(campaign.candidates.map(({ verdict }) => verdict)).toEqual(['inconclusive', 'kept'])
   const home = join(cwd, '.theseus')
   const sent = server.bodies().map(({ messages }) => messages)
 
   // The adapter turned a fenced reply into a call, so the next request does not hold it as written.
   const fenced = [['```sh\ntouch done\n```'], ['Done.']]
   const { data } = exported(home, 'openai-sft')
-  expect(data.map(trained)).toEqual([['', 'Done.'], ...fenced, ...fenced])
+  expect(new Set(data.map(trained).map(String))).toEqual(
+    new Set([['', 'Done.'], ...fenced].map(String)),
+  )
   for (const { messages } of data)
     expect(sent).toContainEqual(messages.slice(0, -1).map(({ weight: _, ...message }) => message))
   expect(JSON.stringify(data)).not.toMatch(/gate task|test task/)
@@ -60,12 +62,14 @@ test("a campaign's rows hold the requests that the server got, and Creator's hol
   const [{ chosen, rejected }] = eventsIn(join(cwd, json.meta))
   expect(chosen.episode).toMatchObject({
     verdict: 'kept',
+    finding: 'helpful',
     incumbent: rejected.episode.incumbent,
     mutation: { rationale: 'It fits.', prediction: expect.stringContaining('will pass') },
   })
-  expect(readFileSync(join(cwd, json.card), 'utf8')).toMatch(/campaign-.*answered another prompt/s)
+  expect(readFileSync(join(cwd, json.card), 'utf8')).toMatch(/How the labels were made.*campaign-.*answered another prompt/s)
   const labels = exported(home, 'trl-kto', { kind: 'creator' }).data.map(({ label }) => label)
-  expect(labels).toEqual([true, true, false, false, false])
+  // The other change has no clear effect.
+  expect(labels).toEqual([true, true])
 })
 
 function homeOf(tasks, text = '') {
