@@ -136,6 +136,23 @@ test('the rewriter hears the verifier, and one run of it gives alternatives that
   expect(json.spend.tokens).toBe(110 * server.requests.length)
 })
 
+test('proposers take turns within --candidates, unless one is named', async () => {
+  let texts = 0
+  const script = (body) => {
+    if (body.messages[1].content.startsWith('Improve the harness')) return says('I call nothing.')
+    if (!body.messages[0].content.startsWith('You write instructions')) return scripted()(body)
+    return says(JSON.stringify({ mistake: 'It only talks.', text: `Rule ${++texts}.` }))
+  }
+  const sourcesOf = async (...args) => {
+    const settings = { creator: null, candidates: 3, autonomy: 'propose' }
+    const { run, events } = await bench({ sizes: tiny, script, settings })
+    await run('evolve', ...args)
+    return events().flatMap(({ source }) => source ?? [])
+  }
+  expect(await sourcesOf()).toEqual(['creator', 'rewriter', 'rewriter'])
+  expect(await sourcesOf('--proposer', 'creator')).toEqual(['creator', 'creator', 'creator'])
+})
+
 test('where every task is solved, the chooser offers a removal, and then runs out', async () => {
   const { run } = await bench({
     sizes: tiny,

@@ -5,7 +5,7 @@ import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { packageFile } from '../../trajectories/base/package-files.ts'
 import { folderWith, theseus } from '../fixtures/command.fixture.ts'
-import { bench, SOLVED, scripted } from '../fixtures/evolve.fixture.ts'
+import { bench, FENCED, SOLVED, scripted } from '../fixtures/evolve.fixture.ts'
 import { evaluate, evolve, resume, TheseusError } from './index.ts'
 
 const run = promisify(execFile)
@@ -15,7 +15,7 @@ const envFor = (server) => ({ OPENAI_API_KEY: '', ...server.env })
 test('the example runs a campaign, an ablation, a scoreboard and an export', async () => {
   const { cwd, server } = await bench({
     choices: ['run-code-blocks'],
-    sizes: { dev: 4, gate: 4, test: 8 },
+    solver: () => FENCED,
   })
   const env = { ...process.env, ...envFor(server) }
   const { stdout } = await run(process.execPath, [EXAMPLE, 'tasks.jsonl'], { cwd, env })
@@ -55,7 +55,7 @@ test('an eval that is aborted can be resumed', async () => {
 })
 
 test('a function proposes, is needed again to resume, and hears the effects on a further night', async () => {
-  const { cwd, server } = await bench()
+  const { cwd, server } = await bench({ solver: () => FENCED })
   const here = { cwd, env: envFor(server) }
   const fails = () => Promise.reject(new RangeError('Not yet.'))
   await expect(evolve({ ...here, propose: fails })).rejects.toThrow(RangeError)
