@@ -86,6 +86,8 @@ export interface AblateOptions extends Sample {
   add?: Names
   without?: Names
   emptyPrompt?: boolean
+  /** Leave out or add each component alone, and not in random halves. */
+  oneAtATime?: boolean
   /** Each is written like `plan+goal`. */
   pairs?: Names
   /** In points. */
