@@ -24,7 +24,6 @@ import {
   dollars,
   duration,
   joined,
-  percent,
   plural,
   points,
   range,
@@ -182,7 +181,7 @@ function describeEnding(record: CampaignRecord): string | undefined {
     night.ending &&
     sentences([
       `The search ended because ${ENDINGS[night.ending]}.`,
-      isLeft && `${percent(left)} of the budget is left.`,
+      isLeft && `${Math.floor(100 * left)}% of the budget is left.`,
       isLeft && share,
     ])
   )

@@ -39,7 +39,8 @@ test('a confirmed gain claims no more than its lower bound, and a later night na
 })
 
 test('a saving is claimed as one, and not as a gain', async () => {
-  const text = briefOf((await campaign([{ tokens: 0.5, fires: 0.9 }], { margin: 0.3 })).record)
+  const setting = { chance: ({ number }) => number % 2, margin: 0.2 }
+  const text = briefOf((await campaign([{ tokens: 0.5 }], setting)).record)
   expect(text).toContain('confirms a saving')
   expect(text).not.toContain('beats')
 })

@@ -15,7 +15,7 @@ export const COMMANDS = {
     'continue',
   ],
   eval: ['suite', 'preset', 'split', 'tasks', 'trials', ...BUDGET],
-  ablate: ['suite', 'preset', 'add', 'tasks', 'trials', ...BUDGET],
+  ablate: ['suite', 'preset', 'add', 'tasks', 'trials', ...BUDGET, 'one-at-a-time'],
   pause: [],
   resume: ['max-hours', ...BUDGET],
   approve: ['campaign', 'comment'],

@@ -131,7 +131,7 @@ test('a morning: read a mutation’s effect, approve it, see the seal open, take
   await follow('The campaign')
   await shows('You have reverted c1, so the champion is the seed again.', card('Brief'))
   await shows('The promoted preset, which run and chat use, still holds c1.', card('Brief'))
-  expect(await card('Brief').textContent()).not.toMatch(/confirms|100%/)
+  expect(await card('Brief').textContent()).not.toMatch(/confirms|Champion, on the sealed test/)
 
   await press('Continue…')
   await press('Continue')

@@ -2,6 +2,7 @@
 
 import { Effect } from 'effect'
 import { secondOf } from '../../../evals/ablation/ablation.ts'
+import { baseOf } from '../../../evals/ablation/design.ts'
 import { EvalRecord } from '../../../evals/eval/record.ts'
 import { isRunning } from '../../../evals/scheduler/lock.ts'
 import { sum } from '../../../evals/statistics/index.ts'
@@ -78,7 +79,7 @@ function evalSummary(home: string, id: string): Summary {
   const progress = records.map((one) => one.progress)
   const done = sum(progress.map(({ scored, errors }) => scored + errors))
   const planned = sum(progress.map((one) => one.planned))
-  const names = (ablation ? presets.slice(0, 1) : presets).map(({ name }) => name)
+  const names = (ablation ? [baseOf(record.plan)] : presets).map(({ name }) => name)
   return {
     kind: ablation ? 'ablation' : 'eval',
     title: `${names.join(', ')} on ${suite.name}`,

@@ -112,7 +112,7 @@ const FORMATS: Format[] = ['openai-sft', 'openai-dpo', 'trl-sft', 'trl-dpo', 'tr
 const FIELDS: Partial<Record<Option, Field>> = {
   suite: { label: 'Suite', hint: 'starter, or a path' },
   preset: { label: 'Preset', hint: 'minimal, or a path' },
-  add: { label: 'Add, one at a time', hint: 'else leave out each' },
+  add: { label: 'Components to add', hint: 'else its own are left out' },
   split: { label: 'Split', choices: [['', 'all'], 'dev', 'gate', 'test'] },
   tasks: { label: 'Tasks', hint: 'all' },
   trials: { label: 'Trials of each', hint: USUAL },
@@ -132,6 +132,7 @@ const FIELDS: Partial<Record<Option, Field>> = {
   to: { label: 'Folder for its files', hint: 'one in the home' },
   canary: { label: 'As a canary, on a share of runs', hint: 'such as 20%; else all' },
   unconfirmed: { label: 'Take the challenger, though it is not confirmed', isSwitch: true },
+  'one-at-a-time': { label: 'Each component alone, not in random halves', isSwitch: true },
   quick: { label: 'A short campaign, to try things out', isSwitch: true },
   format: { label: 'Format', choices: FORMATS },
   kind: { label: 'Episodes', choices: [['', 'rollouts'], 'creator'] },
