@@ -6,6 +6,7 @@ import type { JournalSummary } from '../../trajectories/journal/summary.ts'
 import { readHeader } from '../../trajectories/log/recorded-run.ts'
 import { trajectoryPath } from '../../trajectories/store/home.ts'
 import { priceOfTokens } from '../search/outlook.ts'
+import { CampaignRecord } from '../state/record.ts'
 import { type Episode, type Exclusion, withoutFolder } from './episode.ts'
 import { findingOf, worthOf } from './findings.ts'
 
@@ -42,7 +43,7 @@ export const rolloutsIn = (summary: JournalSummary): Episode[] =>
 export function proposalsIn(summary: JournalSummary, home: string): Episode[] {
   const { plan } = summary
   if (!plan || !('proposer' in plan)) return []
-  const standard = { margin: plan.margin, price: priceOfTokens({ plan }) }
+  const standard = { margin: plan.margin, price: priceOfTokens(new CampaignRecord(plan)) }
   // Evidence quotes the runs on dev in excerpts, which may stop short of the canary string.
   const marked = summary.rollouts.findIndex(
     ({ id, split }) => split === 'dev' && isCanaryRun(home, id),

@@ -66,7 +66,9 @@ test("a campaign's rows hold the requests that the server got, and Creator's hol
     incumbent: rejected.episode.incumbent,
     mutation: { rationale: 'It fits.', prediction: expect.stringContaining('will pass') },
   })
-  expect(readFileSync(join(cwd, json.card), 'utf8')).toMatch(/How the labels were made.*campaign-.*answered another prompt/s)
+  expect(readFileSync(join(cwd, json.card), 'utf8')).toMatch(
+    /How the labels were made.*campaign-.*answered another prompt/s,
+  )
   const labels = exported(home, 'trl-kto', { kind: 'creator' }).data.map(({ label }) => label)
   // The other change has no clear effect.
   expect(labels).toEqual([true, true])
