@@ -6,6 +6,7 @@ import type { Outlook } from '../search/outlook.ts'
 import { isSame } from '../search/stacks.ts'
 import type { CampaignRecord } from '../state/record.ts'
 import { isWornOut, pairsLeft } from './budget.ts'
+import { isTooRough } from './challenger.ts'
 import type { Campaign } from './services.ts'
 
 export interface Agenda {
@@ -50,7 +51,7 @@ export function agendaOf(campaign: Campaign['Type'], outlook: Outlook): Agenda {
   if (wantsMore && isOutdated(record, adopted, inDoubt.length === 0))
     return { diagnose: adopted, pairs: 0 }
   const propose = wantsMore && !incumbent?.isExhausted
-  if (inDoubt.length === 0) {
+  if (inDoubt.length === 0 && (propose || !isTooRough(campaign, outlook.best))) {
     const dry = incumbent?.diagnosis.failed ? 'no-ideas' : 'no-failures'
     return { propose, pairs: 0, ending: propose ? undefined : (barred ?? (pays ? dry : 'budget')) }
   }

@@ -193,6 +193,12 @@ test('a challenger that the sealed tasks could hardly confirm is handed over wit
   expect(night.challenger).toMatchObject({ parts: ['c1'], heldBack: 'unlikely' })
 })
 
+test('a sure gain is not held back from a small test because it won so soon', async () => {
+  const chance = (_, all) => all.length
+  const { verdicts } = await campaign([{}], { dev: 3, gate: 2, test: 8, chance, candidates: 1 })
+  expect(verdicts).toEqual(['kept'])
+})
+
 test('a later night takes up the evidence, with its own budget', async () => {
   const budget = { tokens: 200 * ROLLOUT_TOKENS }
   const [one, three] = await Promise.all(

@@ -20,6 +20,8 @@ import { Campaign, type CampaignWork } from './services.ts'
 const FAIR_CHANCE = 1 / 4
 /** With this chance, a gain is the claim even where a saving would be easier to show. */
 const GOOD_CHANCE = 0.7
+/** The standard deviation above which a stack's gain is only roughly known. */
+const ROUGH = 0.08
 /** A further trial of every sealed task must add this much to the chance. */
 const WORTH_A_TRIAL = 0.03
 
@@ -52,6 +54,13 @@ export const chooseChallenger: CampaignWork = Effect.gen(function* () {
   yield* (yield* Lineage).handOver(preset)
   yield* append({ type: 'challenger/chosen', challenger, looks })
 })
+
+/** Whether a look at a stack is in doubt only because it won so soon, which further pairs would mend. */
+export function isTooRough(campaign: Campaign['Type'], parts: Parts): boolean {
+  const { record } = campaign
+  const { chance } = sizeTest(campaign, { parts, claim: 'gain' }, alphaOf(record.plan.looks + 1))
+  return Effects.of(record).gain(parts).sd > ROUGH && chance > 0 && chance < 2 * FAIR_CHANCE
+}
 
 export const onlyRemoves = (record: CampaignRecord, parts: Parts): boolean =>
   record.candidatesOf(parts).every(isRemoval)

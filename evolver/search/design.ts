@@ -47,11 +47,13 @@ export function drawPairs(
  * The most doubtful mutations, or else the most doubtful of those that seldom fire. Among themselves,
  * these leave the two sides sharing their replies, which costs less and adds no noise.
  */
-function toWeigh({ stakes, effects }: Outlook): Candidate[] {
+function toWeigh({ stakes, effects, best }: Outlook): Candidate[] {
   const { noise } = effects.reward
   const ranked = stakes
     .filter(isInDoubt)
     .sort((a, b) => doubtOf(b.value, noise) - doubtOf(a.value, noise))
+  // With none in doubt, a round can still measure the best stack more closely.
+  if (ranked.length === 0) return candidatesIn(stakes).filter(({ id }) => best.includes(id))
   const worth = (group: Stake[]): number => {
     const reach = reachOf(candidatesIn(group))
     const paid = (1 + reach) / 2
