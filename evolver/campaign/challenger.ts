@@ -19,7 +19,7 @@ import { Campaign, type CampaignWork } from './services.ts'
 /** A look with less of a chance than this is better kept for a later night. */
 const FAIR_CHANCE = 1 / 4
 /** With this chance, a gain is the claim even where a saving would be easier to show. */
-const GOOD_CHANCE = 0.7
+const GOOD_CHANCE = 0.95
 /** The standard deviation above which a stack's gain is only roughly known. */
 const ROUGH = 0.08
 /** A further trial of every sealed task must add this much to the chance. */
