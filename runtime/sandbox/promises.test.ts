@@ -106,7 +106,9 @@ print(started)`
   })
 
   test("a program of the user's own has its keys, its links and its sockets", async () => {
-    const home = realpathSync(folderWith({ 'tools/lib/say.sh': 'realpath "$0"', secret: '' }))
+    const home = realpathSync(
+      folderWith({ 'tools/lib/say.sh': 'realpath $BASH_SOURCE', secret: '' }),
+    )
     mkdirSync(`${home}/bin`)
     symlinkSync('../tools/lib/say.sh', `${home}/bin/say`)
     const [sockets, own] = [folderWith(), folderWith()]
@@ -114,7 +116,7 @@ print(started)`
     await once(server.listen(`${sockets}/echo`), 'listening')
     onTestFinished(() => server.close())
     const echo = `const s = net.connect('/sockets/echo'); process.stdin.pipe(s).pipe(process.stdout)`
-    const command = `echo $KEY > key; sh ${home}/bin/say; ls ${home}; grep -la 'sk-len[t]' /proc/*/cmdline
+    const command = `echo $KEY > key; bash -lc '. say'; ls ${home}; grep -la 'sk-len[t]' /proc/*/cmdline
       seq 300000 | ${usersNode()} -e "${echo}" | tail -n 1`
     const { output } = await Effect.runPromise(
       runCommand(command, {
@@ -122,7 +124,7 @@ print(started)`
         sockets: { source: sockets, target: '/sockets' },
         shown: [`${home}/bin/say`, ...(systemImage() ? [] : [process.execPath])],
         hidden: [],
-        variables: { PATH: '/usr/bin:/bin', KEY: 'sk-lent' },
+        variables: { PATH: `${home}/bin:/usr/bin:/bin`, KEY: 'sk-lent' },
       }),
     )
     expect(output).toBe(`${home}/tools/lib/say.sh\nbin\ntools\n300000\n`)

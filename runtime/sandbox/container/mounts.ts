@@ -67,6 +67,9 @@ function wayTo({ target }: Mount, earlier: Mount[]): Layer[] {
   return folder && !isMade && !isTheMachines ? [{ target: folder, bytes: TMP_BYTES }] : []
 }
 
+/** With an image's profile, a login shell would forget its PATH. */
+const NO_PROFILE: Mount = { source: '/dev/null', target: '/etc/profile' }
+
 /** Also gives the links that are left to be made in the container. */
 export const userLayersOf = (view: UserView): Effect.Effect<{ layers: Layer[]; links: Link[] }> =>
   Effect.gen(function* () {
@@ -95,7 +98,7 @@ export const userLayersOf = (view: UserView): Effect.Effect<{ layers: Layer[]; l
     const linked = ofMachine.filter(({ source, target }) => source !== target)
     const hidden = layout.hidden.map((path) => ({ path, seen: path }))
     const covers = yield* blanks([...hidden, ...blanksOf(layout.hidden, linked)])
-    const layers = [...linked, ...layout.layers, ...covers]
+    const layers = [...(systemImage() ? [NO_PROFILE] : linked), ...layout.layers, ...covers]
     return { layers, links }
   })
 
