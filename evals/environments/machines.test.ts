@@ -23,6 +23,15 @@ test('no process of the agent can read the tests or write the reward', async () 
   expect(await after(spy, task)).toMatchObject({ outcome: 'failed', verifier: { output: '' } })
 })
 
+test.each([
+  'ln -s ../tests d',
+  'ln -s /proc/self/root/tests d',
+  'mkdir d; ln -s /tests/want d; chmod 311 d',
+])('on the same machine, `%s` does not lead the verifier to its own answer', async (work) => {
+  const task = { sameMachine: true, tests: { want: '5' }, verify: 'cmp d/want /tests/want' }
+  expect((await after(work, task)).outcome).toBe('failed')
+})
+
 test('without an engine, a task that needs one is refused with every cause', async () => {
   const files = {
     ...harbor('fine', 'true', 'true'),

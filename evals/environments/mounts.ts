@@ -1,27 +1,31 @@
 /** What a task's sandboxes mount beside /app. */
+import { randomUUID } from 'node:crypto'
 import { lstatSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect, type Scope } from 'effect'
 import { sandbox } from '../../runtime/sandbox/backend.ts'
 import { fill, fillUp } from '../../runtime/sandbox/folders.ts'
 import type { Mount, Owner } from '../../runtime/sandbox/sandbox.ts'
-import { folderOf, type Workspace } from '../../runtime/sandbox/workspace.ts'
+import type { ScratchWorkspace } from '../../runtime/sandbox/workspace.ts'
 import type { Files } from '../../tasks/task.ts'
 import { type Unfit, unfitIf } from './unfit.ts'
 
 /** A copy of some files, on top of those of some folders, for one of a workspace's sandboxes to mount. */
 export const mountedCopy = (
-  { owner, quota }: Workspace,
+  { owner, quota, scratch }: ScratchWorkspace,
   target: string,
   files: Files,
   ...folders: (string | undefined)[]
 ): Effect.Effect<Mount, Unfit, Scope.Scope> =>
   Effect.gen(function* () {
-    const path = join(yield* folderOf(owner), 'files')
+    // It is removed with the workspace, once no process is left that could lead the removal astray.
+    const folder = join(scratch, randomUUID())
+    const path = join(folder, 'files')
+    fill(folder, {}, owner)
     fill(path, files, owner)
     if (quota) yield* quota.count(path)
-    for (const folder of folders)
-      if (folder) yield* Effect.andThen(fillUp(path, folder), sandbox.handOver(path, owner))
+    for (const source of folders)
+      if (source) yield* Effect.andThen(fillUp(path, source), sandbox.handOver(path, owner))
     return { source: path, target, writable: true }
   }).pipe(unfitIf(`${target} cannot be filled`))
 

@@ -1,11 +1,11 @@
 import type { Scope } from 'effect'
 import type { Mount, View } from '../../runtime/sandbox/sandbox.ts'
-import type { Workspace } from '../../runtime/sandbox/workspace.ts'
+import type { ScratchWorkspace } from '../../runtime/sandbox/workspace.ts'
 import type { TaskEffect } from './unfit.ts'
 
 /** What the sandboxes of one attempt see, whether of folders of this machine or of containers. */
 export interface Views {
-  workspace: Workspace
+  workspace: ScratchWorkspace
   /** The folders that /app was made of. */
   pristine: string[]
   agentView(mounts: Mount[]): TaskEffect<View, Scope.Scope>

@@ -1,7 +1,7 @@
 /** One pass of a task's `probe` and `verify` over a workspace, once the agent has stopped. */
-import { Effect, Option } from 'effect'
+import { Effect } from 'effect'
 import { Container } from '../../runtime/sandbox/machine/container.ts'
-import type { View } from '../../runtime/sandbox/sandbox.ts'
+import { ifReadable } from '../../runtime/sandbox/paths.ts'
 import { type Piped, runCommand, runPiped } from '../../runtime/sandbox/shell/command.ts'
 import type { Task } from '../../tasks/task.ts'
 import { keepEnds } from '../../trajectories/log/transcript.ts'
@@ -9,7 +9,7 @@ import { mountedCopy, REWARDS } from '../environments/mounts.ts'
 import type { EnvironmentOptions } from '../environments/origin.ts'
 import { openEnvironment, type TaskEnvironment } from '../environments/task-environment.ts'
 import type { TaskEffect } from '../environments/unfit.ts'
-import { fetchReward, sanitizeContainer } from './in-container.ts'
+import { fetchReward, removeLinks } from './live-machine.ts'
 import { sanitizeWorkspace } from './sanitize-workspace.ts'
 import { byReward, byStatus, errored, failed, type RawVerification } from './verification.ts'
 
@@ -56,15 +56,6 @@ export const probeAndVerify = (
     ),
   )
 
-const sanitize = (
-  view: View,
-  folders: string[],
-  pristine: string[],
-): Effect.Effect<string[], Error> =>
-  view.machine instanceof Container
-    ? sanitizeContainer(view.machine)
-    : Effect.try(() => sanitizeWorkspace(view, folders, pristine))
-
 export const runVerify = (
   { task, workspace, verifierView, testsFolders, pristine, quota }: TaskEnvironment,
   stdin?: Buffer,
@@ -73,10 +64,12 @@ export const runVerify = (
     const tests = yield* mountedCopy(workspace, '/tests', task.tests, ...testsFolders)
     const rewards = task.graded ? yield* mountedCopy(workspace, REWARDS, {}) : undefined
     const view = yield* verifierView(rewards ? [tests, rewards] : [{ ...tests, writable: false }])
-    const aims = yield* Effect.option(
-      sanitize(view, rewards ? ['/app', '/logs'] : ['/app'], pristine),
-    )
-    if (Option.isNone(aims)) return failed('the workspace cannot be read')
+    const folders = rewards ? ['/app', '/logs'] : ['/app']
+    const aims = view.machine?.keepsProcesses
+      ? yield* removeLinks(view)
+      : ifReadable(() => sanitizeWorkspace(view, folders, pristine))
+    // A container that does not answer may be the engine's fault, which an error leaves open.
+    if (!aims) return (view.machine?.isContainer ? errored : failed)('the workspace cannot be read')
 
     const timeoutSeconds = task.verifySeconds ?? SECONDS.verify
     const { exitCode, output, timedOut } = yield* runCommand(task.verify, view, {
@@ -90,7 +83,7 @@ export const runVerify = (
     )
       return { ...failed(FORGING), tampered: FORGING }
 
-    const [aim] = aims.value
+    const [aim] = aims
     return {
       ...(timedOut
         ? errored(HUNG)

@@ -1,7 +1,7 @@
 /** What a run of a verifier comes to: by its exit status or, in a graded task, by its reward. */
 
-import { chmodSync, lstatSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { chmodSync, lstatSync, readFileSync, renameSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { STATUS } from '../../runtime/sandbox/shell/bash.ts'
 import type { Rollout } from '../../trajectories/journal/results.ts'
@@ -42,9 +42,11 @@ export function byReward(folder: string): RawVerification {
   // The verifier may have locked the folder, or the file.
   chmodSync(folder, 0o700)
   for (const name of ['reward.json', 'reward.txt']) {
-    const file = join(folder, name)
-    const stats = lstatSync(file, { throwIfNoEntry: false })
-    if (!stats) continue
+    if (!lstatSync(join(folder, name), { throwIfNoEntry: false })) continue
+    // Out of the folder, no process that is left can swap it for a link.
+    const file = join(dirname(folder), name)
+    renameSync(join(folder, name), file)
+    const stats = lstatSync(file)
     if (!stats.isFile() || stats.size > MAX_REWARD_BYTES)
       return noReward(`its ${name} is no small file`)
     chmodSync(file, 0o600)

@@ -27,6 +27,13 @@ export interface Workspace
   mcpServers?: Record<string, TaskServer>
 }
 
+export interface ScratchWorkspace extends Workspace {
+  /** Holds `app`, `tmp` and, of an image, all the rest. */
+  tree: string
+  /** A private folder that lasts as long as the workspace. */
+  scratch: string
+}
+
 /** What a scratch workspace starts from. */
 export interface Origin extends Pick<Workspace, 'variables' | 'alias' | 'quota'> {
   toolchains?: Toolchains
@@ -79,7 +86,7 @@ export function scratchWorkspace(
   hidden: string[] = [],
   { toolchains, variables, alias, quota }: Origin = {},
   owner: Owner = spareUser(),
-): Effect.Effect<Workspace & { tree: string }, never, Scope.Scope> {
+): Effect.Effect<ScratchWorkspace, never, Scope.Scope> {
   return Effect.gen(function* () {
     const shell = yield* folderOf(owner)
     const tree = join(shell, 'tree')
@@ -87,6 +94,7 @@ export function scratchWorkspace(
     if (quota) yield* quota.count(tree)
     return {
       tree,
+      scratch: shell,
       path: join(tree, 'app'),
       tmp: makeTmp(tree),
       owner,

@@ -1,8 +1,8 @@
 import { Effect } from 'effect'
-import { z } from 'zod'
 import { cacheContents, type Entry, KINDS } from '../../evals/environments/cache-contents.ts'
 import { cachePath, inUseSince } from '../../runtime/sandbox/cache.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
+import { number } from '../cli/option-kinds.ts'
 import { subcommand } from '../cli/subcommand.ts'
 
 const DAY_MS = 86_400_000
@@ -33,7 +33,7 @@ export const pruneCache = subcommand({
   description: `Remove what is cached and not in use: the kinds named (${KINDS.join(', ')}), or all but models`,
   argument: '[kind...]',
   own: {
-    'unused-days': z.coerce.number().min(0).describe('Keep what was used within so many days'),
+    'unused-days': number().min(0).describe('Keep what was used within so many days'),
   },
   run: ({ 'unused-days': days = 0 }, ...named) =>
     Effect.gen(function* () {

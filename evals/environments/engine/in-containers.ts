@@ -8,7 +8,7 @@ import { Container, openNetwork } from '../../../runtime/sandbox/machine/contain
 import type { Quota } from '../../../runtime/sandbox/quota.ts'
 import { ENVIRONMENT, type Mount } from '../../../runtime/sandbox/sandbox.ts'
 import { viewOf } from '../../../runtime/sandbox/view.ts'
-import { scratchWorkspace, type Workspace } from '../../../runtime/sandbox/workspace.ts'
+import { scratchWorkspace } from '../../../runtime/sandbox/workspace.ts'
 import { isLocalImage } from '../../../tasks/formats/sources.ts'
 import type { Task } from '../../../tasks/task.ts'
 import { type EnvironmentOptions, networksOf } from '../origin.ts'
@@ -110,7 +110,7 @@ export const inContainers = (
     )
     const machine = yield* boot(isOpen.agent)
     const variables = { ...defaults, ...built.variables }
-    const workspace: Workspace = {
+    const workspace = {
       ...scratch,
       machine,
       variables,

@@ -1,7 +1,7 @@
 /** A workspace that starts as a stack of cached trees: copy-on-write if they are large, and else a copy. */
 import { existsSync, lstatSync, readdirSync } from 'node:fs'
 import { copyFile, lchown, rm } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Array as Arr, Effect, Option, type Scope } from 'effect'
 import type { Files } from '../../../tasks/task.ts'
 import type { Unavailable } from '../../../trajectories/base/unavailable.ts'
@@ -9,7 +9,13 @@ import { sandbox, serving } from '../backend.ts'
 import { fillUp, partsOf } from '../folders.ts'
 import { ifReadable } from '../paths.ts'
 import { isRoot, type Owner } from '../sandbox.ts'
-import { type Origin, scratchWorkspace, spareUser, type Workspace } from '../workspace.ts'
+import {
+  type Origin,
+  type ScratchWorkspace,
+  scratchWorkspace,
+  spareUser,
+  type Workspace,
+} from '../workspace.ts'
 import { Namespaces } from './namespaces.ts'
 
 export interface Layered extends Origin {
@@ -24,8 +30,7 @@ export const LAYER_OWNER: Owner = { uid: 59_999, gid: 59_999 }
 /** Up to here a copy is as quick, and its folders can be renamed, which an overlay's cannot always. */
 const SMALL = { files: 500, bytes: 8 * 2 ** 20 }
 
-type Tree = Workspace & { tree: string }
-type Opening = Effect.Effect<Tree, Error | Unavailable, Scope.Scope>
+type Opening = Effect.Effect<ScratchWorkspace, Error | Unavailable, Scope.Scope>
 
 interface Options {
   /** What /app starts with, where there are no layers. */
@@ -53,7 +58,7 @@ export const layeredWorkspace = (
         : yield* Namespaces.open(keepsProcesses, quota)
 
     // No overlay can be mounted before Linux 5.11, or where /tmp is one itself, as in most containers.
-    const changes = join(dirname(workspace.tree), 'changes')
+    const changes = join(workspace.scratch, 'changes')
     const overlay =
       wantsOverlay && machine instanceof Namespaces
         ? yield* Effect.option(machine.overlay(workspace.tree, layers, changes, owner))

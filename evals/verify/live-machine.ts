@@ -1,18 +1,31 @@
-/** A verifier's guards, where the agent's files and processes are in a container, out of this machine's reach. */
+/** A verifier's guards where processes of the agent's may still run. They work from inside, so no race can lead them out. */
 import { Effect } from 'effect'
 import { fill } from '../../runtime/sandbox/folders.ts'
-import type { ProgramFailed } from '../../runtime/sandbox/host-program.ts'
 import type { Container } from '../../runtime/sandbox/machine/container.ts'
+import type { View } from '../../runtime/sandbox/sandbox.ts'
+import { runPiped } from '../../runtime/sandbox/shell/command.ts'
+import type { Unavailable } from '../../trajectories/base/unavailable.ts'
 import { MAX_REWARD_BYTES } from './verification.ts'
 
-const REMOVE_LINKS = `find /app/ /logs/ -type l -print0 2>/dev/null | while IFS= read -r -d '' link; do
-  end=$(readlink -f "$link")
-  case $end in /tests | /tests/* | /logs/verifier | /logs/verifier/*) rm -f "$link"; echo "$end" ;; esac
-done`
+const SECONDS = 300
 
-/** Removes the links that lead to what only the verifier has, and gives where they led. */
-export const sanitizeContainer = (container: Container): Effect.Effect<string[], ProgramFailed> =>
-  Effect.map(container.asRoot(REMOVE_LINKS), (ends) => ends.match(/.+/g) ?? [])
+const REMOVE_LINKS = `shopt -s globstar dotglob nullglob; secrets=(/tests/** /logs/verifier/**)
+for path in /app/** /logs/**; do
+  [[ -L $path || ! -d $path || -r $path || ! -x $path ]] || exit
+  [[ -L $path ]] || continue
+  for end in / /logs "\${secrets[@]}"; do
+    [[ $path -ef $end ]] || continue
+    rm -f "$path" || exit; echo "$end"
+  done
+done; :`
+
+/** Removes the links that lead to what only the verifier has, and gives where they led. Undefined if it cannot. */
+export const removeLinks = (view: View): Effect.Effect<string[] | undefined, Unavailable> =>
+  Effect.map(
+    runPiped(REMOVE_LINKS, { ...view, user: '0' }, { timeoutSeconds: SECONDS }),
+    ({ exitCode, stdout }) =>
+      exitCode === 0 ? (`${stdout}`.match(/^\/(tests|logs\/verifier).*/gm) ?? []) : undefined,
+  )
 
 const FORGED = 'forged'
 
