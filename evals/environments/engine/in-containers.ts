@@ -18,6 +18,9 @@ import { type Builder, type BuiltImage, imageOf, MAKE_WORKDIR } from './build.ts
 import { composeFileIn, readProject, startProject } from './compose.ts'
 import type { Project } from './project.ts'
 
+/** The choices of sandbox under which no engine answered. One that starts later must not take over half an eval. */
+const without = new Set<string | undefined>()
+
 /** Bubblewrap has only one user, so an image goes to an engine wherever one answers and can read it. */
 export function builderFor(
   task: Task,
@@ -27,9 +30,12 @@ export function builderFor(
   const text = dockerfile && existsSync(dockerfile) ? readFileSync(dockerfile, 'utf8') : ''
   const image = task.image ?? text.match(/^\s*FROM\s+(\S+)/im)?.[1]
   const fits = image ? !isLocalImage(image) : !!task.dockerFolder
-  return fits
-    ? Effect.map(engine, (it) => it && { ...options, engine: it })
-    : Effect.succeed(undefined)
+  const choice = process.env.THESEUS_SANDBOX
+  if (!fits || without.has(choice)) return Effect.succeed(undefined)
+  return Effect.map(engine, (answering) => {
+    if (!answering) without.add(choice)
+    return answering && { ...options, engine: answering }
+  })
 }
 
 interface Images extends BuiltImage {
