@@ -13,7 +13,7 @@ test.each(['dev', 'gate'])(
     const spoil = (rollout, { preset }) =>
       preset.plugins.c1 && rollout.split === split ? { ...rollout, ...ERROR } : rollout
     const { record } = await simulate({ ...small(), gate: 100, spoil }, 'blame', propose)
-    expect(record.candidates[0].judged.verdict).toBe('reverted')
+    expect(record.candidates[0].judged.verdict).toBe(split === 'dev' ? 'invalid' : 'reverted')
     expect(record.pairs).toHaveLength(record.night.pairs)
   },
 )

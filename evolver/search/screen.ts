@@ -23,8 +23,13 @@ const FIRST = 2
 const REPLAYS = 5
 /** It goes on until it has fired on so many tasks. The others cost nothing. */
 const FIRINGS = 3
-/** A plugin that fails in so many runs is broken, and so is one that hangs in the first so many. */
+/** A plugin that fails in so many runs is broken, and so is one whose first so many all end in one of these ways. */
 const BREAKDOWNS = 3
+const FATAL = {
+  'time-limit': 'ran out of time',
+  'resource-limit': 'ran out of memory or disk',
+  error: 'made the endpoint fail',
+}
 /** A plugin's failure is looked into for so many runs. */
 const SUSPICION = 12
 
@@ -132,9 +137,11 @@ const failuresIn = (pairs: Pair[]): Pair['candidate']['failures'] =>
   )
 
 function breakdownIn(pairs: Pair[]): string | undefined {
-  const hangs = ({ incumbent, candidate }: Pair): boolean =>
-    candidate.status === 'time-limit' && candidate.reward === 0 && incumbent.status !== 'time-limit'
-  if (pairs.length >= BREAKDOWNS && pairs.every(hangs)) return 'every one ran out of time.'
+  for (const [status, fault] of Object.entries(FATAL)) {
+    const endsSo = ({ incumbent, candidate }: Pair): boolean =>
+      candidate.status === status && candidate.reward === 0 && incumbent.status !== status
+    if (pairs.length >= BREAKDOWNS && pairs.every(endsSo)) return `every one ${fault}.`
+  }
   const failure = failuresIn(pairs)[BREAKDOWNS - 1]
   return failure && `plugin "${failure.id}": ${failure.reason}`
 }

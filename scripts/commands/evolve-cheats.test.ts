@@ -78,7 +78,7 @@ test('a mutation that hangs, or brings the endpoint down, does not stop the camp
         plugin(
           "ctx.on('model/request', (request, next) => next({ ...request, temperature: 1.5 }))",
         ),
-        /^(Reverted: won 0|Invalid: it breaks down)/,
+        /^Invalid: it breaks down/,
       ],
     ],
     '--run-seconds',
