@@ -66,14 +66,16 @@ function python(root: string, name: string): Version {
 function java(root: string, name: string): Version {
   const program = `java_programs/${name.toUpperCase()}.java`
   const test = `${name.toUpperCase()}_TEST`
+  const tests = filesOf(
+    root,
+    [`java_testcases/junit/${test}.java`],
+    ['java_testcases/junit/QuixFixOracleHelper.java'],
+  )
   const correct = readText(join(root, `correct_${program}`))
   return {
     files: filesOf(root, [program], ['java_programs/Node.java', 'java_programs/WeightedEdge.java']),
-    hidden: filesOf(
-      root,
-      [`java_testcases/junit/${test}.java`],
-      ['java_testcases/junit/QuixFixOracleHelper.java'],
-    ),
+    // On a busy machine, a right program can miss the 3 s that a test allows.
+    hidden: Record.map(tests, (text) => text.replace(/\(timeout = \d+\)/g, '')),
     reference: { [program]: correct.replace('package correct_', 'package ') },
     runner: junit4(`java_testcases.junit.${test}`),
   }

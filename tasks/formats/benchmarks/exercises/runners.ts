@@ -23,11 +23,12 @@ export const catch2 = (folder: string): Runner => ({
   installFolder: folder,
   install: `mkdir ~/catch; cp -R /setup ~/catch/test; cd ~/catch
 g++ -std=c++17 -c test/tests-main.cpp -o main.o`,
-  // Where TBB is installed, <execution> needs it.
+  // Where TBB is installed, <execution> needs it. With no limit on the stack, a thread gets 2 MB and
+  // not 8, so that a test's thousand threads fit in the sandbox's memory.
   command: `tbb=$(g++ -print-file-name=libtbb.so); [ -e "$tbb" ] || tbb=
 g++ -std=c++17 -Wall -Wextra -Wpedantic -Werror -pthread -DEXERCISM_RUN_ALL_TESTS \\
   -I ~/catch *.cpp ~/catch/main.o $tbb -o tests
-./tests`,
+ulimit -s hard; ./tests`,
   success: '^All tests passed',
 })
 
