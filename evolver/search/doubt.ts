@@ -5,7 +5,7 @@ import type { Stake } from './outlook.ts'
 /** The most mutations that one pair weighs, half of them on each side. */
 export const WIDTH = 24
 /** In standard deviations of the estimate. Neither is a claim: a mistake costs only some gain. */
-const [CLEAR_WIN, CLEAR_LOSS] = [2.5, -2]
+const [CLEAR_WIN, CLEAR_LOSS] = [2.5, -1.5]
 /** An effect that is known this well is left as it is, even if it lies near 0. */
 const FINEST = 0.012
 /** Doubt is measured by what so many further pairs would bring. */

@@ -6,7 +6,7 @@ import { Effects } from './effects.ts'
 import { isRemoval, Stacks } from './stacks.ts'
 
 /** A part must bring this much to be worth having, and taking one out is worth as much. */
-export const PART_COST = 0.005
+const PART_COST = 0.002
 /** Saving all tokens would be worth this share of the score. */
 const SAVING = 0.1
 /** So that `--tokens-per-point 0` does not turn noise in the tokens into certain loss. */

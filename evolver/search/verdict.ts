@@ -41,7 +41,7 @@ export function outweighed({ candidate: { effect }, rivals }: Stake): Judgement 
       ? `${rivals.join(' and ')} does better in its place`
       : isDear
         ? 'it is not worth its tokens (--tokens-per-point)'
-        : 'it does harm'
+        : 'it probably does harm'
   return reverted(`${grounds}. ${measured(effect as MutationEffect)}`)
 }
 

@@ -30,15 +30,15 @@ const night = (candidates: number, rollouts: number, test: number): Setting => (
 })
 
 const SCENARIOS: Scenario[] = [
-  ['no effect', 1000, night(12, 600, 100), always({})],
-  ['ten nights', 1000, { ...night(1, 250, 40), nights: 10 }, always({})],
-  ['related tasks', 1000, { ...night(4, 500, 100), related: 5 }, always({ skew: 1 })],
-  ['dev by heart', 1000, night(2, 250, 40), byHeart],
-  ['dev by heart, ten campaigns', 300, { ...night(1, 250, 40), gate: 0, campaigns: 10 }, byHeart],
+  ['no effect', 1000, night(8, 500, 100), always({})],
+  ['ten nights', 1000, { ...night(1, 150, 30), gate: 0, nights: 10 }, always({ skew: 1 })],
+  ['related tasks', 1000, { ...night(1, 300, 100), gate: 0, related: 5 }, byHeart],
+  ['dev by heart', 1000, { ...night(2, 250, 40), gate: 0 }, byHeart],
+  ['dev by heart, ten campaigns', 200, { ...night(1, 250, 40), gate: 0, campaigns: 10 }, byHeart],
   ['+20', 500, { candidates: 1 }, always({ gain: 0.2 })],
-  ['+10', 200, { candidates: 1 }, always({ gain: 0.1 })],
-  ['+8, rare', 200, { candidates: 1 }, always({ gain: 0.08, fires: 0.2 })],
-  ['+20, 60 tasks', 200, { candidates: 1, dev: 15, gate: 27, test: 18 }, always({ gain: 0.2 })],
+  ['+10', 100, { candidates: 1 }, always({ gain: 0.1 })],
+  ['+8, rare', 100, { candidates: 1 }, always({ gain: 0.08, fires: 0.2 })],
+  ['+20, 60 tasks', 100, { candidates: 1, dev: 15, gate: 27, test: 18 }, always({ gain: 0.2 })],
 ]
 
 for (const [name, runs, { campaigns = 1, ...setting }, propose] of SCENARIOS) {

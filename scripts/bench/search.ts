@@ -1,19 +1,20 @@
 /** The true gain that a campaign and GEPA each collect from a pool of small mutations, for the same rollouts. */
 import { mean } from '../../evals/statistics/index.ts'
 import { rounded, times } from './figures.ts'
-import { bestOfGepa } from './search/gepa.ts'
-import { type Found, type Pool, poolOf, trueGain } from './search/pool.ts'
+import { bestSetting, gepaOn } from './search/gepa.ts'
+import { type Found, gainsOf, type Pool, poolOf } from './search/pool.ts'
 import { campaignOn } from './search/theseus.ts'
 
-const CAMPAIGNS = Number(process.env.CAMPAIGNS ?? 100)
+/** The settings of both searches are chosen on the pools of these seeds, and scored on later ones. */
+const TUNING = 100
 const WORLDS = [
-  { mutations: 20, rollouts: 1000, isHarsh: false },
-  { mutations: 40, rollouts: 3000, isHarsh: false },
-  { mutations: 40, rollouts: 3000, isHarsh: true },
+  { mutations: 20, rollouts: 1000, isHarsh: false, runs: 100 },
+  { mutations: 40, rollouts: 3000, isHarsh: false, runs: 100 },
+  { mutations: 40, rollouts: 3000, isHarsh: true, runs: 200 },
 ]
 
 function figuresOf(pools: Pool[], found: Found[]): Record<string, number> {
-  const gains = found.map(({ parts }, nth) => trueGain(pools[nth] as Pool, parts))
+  const gains = gainsOf(pools, found)
   const gain = mean(gains)
   return {
     gain: rounded(gain),
@@ -25,12 +26,14 @@ function figuresOf(pools: Pool[], found: Found[]): Record<string, number> {
   }
 }
 
-for (const { mutations, rollouts, isHarsh } of WORLDS) {
-  const pools = times(CAMPAIGNS, (seed) => poolOf(seed, mutations, isHarsh))
+for (const { mutations, rollouts, isHarsh, runs } of WORLDS) {
+  const all = times(TUNING + runs, (seed) => poolOf(seed, mutations, isHarsh))
+  const pools = all.slice(TUNING)
   const campaigns = []
   for (const [nth, pool] of pools.entries())
-    campaigns.push(await campaignOn(pool, rollouts, `pool ${nth}`))
-  const { setting, found } = bestOfGepa(pools, rollouts)
+    campaigns.push(await campaignOn(pool, rollouts, `pool ${TUNING + nth}`))
+  const setting = bestSetting(all.slice(0, TUNING), rollouts)
+  const [found = []] = gepaOn(pools, rollouts, [setting])
 
   console.log(`${mutations} mutations${isHarsh ? ', harsh' : ''}, ${rollouts} rollouts`)
   const confirmed = mean(campaigns.map(({ isConfirmed }) => Number(isConfirmed)))

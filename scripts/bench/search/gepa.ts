@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { mean } from '../../../evals/statistics/index.ts'
 import { installed, peer } from '../files.ts'
-import { type Found, OVERLAP, type Pool, SEARCH_TASKS, trueGain } from './pool.ts'
+import { type Found, gainsOf, OVERLAP, type Pool, SEARCH_TASKS } from './pool.ts'
 
 const SETTINGS = [30, 100, 200].flatMap((validation) =>
   [3, 10, 30].flatMap((minibatch) =>
@@ -16,24 +16,21 @@ type Setting = (typeof SETTINGS)[number]
 /** Every setting is tried on so many pools, and so many of them then on all. */
 const FIRST = { pools: 12, settings: 6 }
 
-/** The best is chosen on the pools that it is scored on, which flatters it. */
-export function bestOfGepa(pools: Pool[], rollouts: number): { setting: Setting; found: Found[] } {
-  const ranked = (settings: Setting[], pools: Pool[]): ReturnType<typeof bestOfGepa>[] => {
-    const job = { settings, pools, rollouts, tasks: SEARCH_TASKS, overlap: OVERLAP }
-    const options = { input: JSON.stringify(job), encoding: 'utf8', maxBuffer: Infinity } as const
-    const all: Found[][] = JSON.parse(
-      execFileSync(installed('python'), [peer('gepa_search.py')], options),
-    )
-    const gainOf = (found: Found[]): number =>
-      mean(found.map(({ parts }, nth) => trueGain(pools[nth] as Pool, parts)))
-    return all
-      .map((found, nth) => ({ setting: settings[nth] as Setting, found, gain: gainOf(found) }))
+export function gepaOn(pools: Pool[], rollouts: number, settings: Setting[]): Found[][] {
+  const job = { settings, pools, rollouts, tasks: SEARCH_TASKS, overlap: OVERLAP }
+  const options = { input: JSON.stringify(job), encoding: 'utf8', maxBuffer: Infinity } as const
+  return JSON.parse(execFileSync(installed('python'), [peer('gepa_search.py')], options))
+}
+
+export function bestSetting(pools: Pool[], rollouts: number): Setting {
+  const ranked = (settings: Setting[], pools: Pool[]): Setting[] =>
+    gepaOn(pools, rollouts, settings)
+      .map((found, nth) => ({
+        setting: settings[nth] as Setting,
+        gain: mean(gainsOf(pools, found)),
+      }))
       .sort((a, b) => b.gain - a.gain)
-  }
+      .map(({ setting }) => setting)
   const leaders = ranked(SETTINGS, pools.slice(0, FIRST.pools)).slice(0, FIRST.settings)
-  const [best] = ranked(
-    leaders.map(({ setting }) => setting),
-    pools,
-  )
-  return best as ReturnType<typeof bestOfGepa>
+  return ranked(leaders, pools)[0] as Setting
 }

@@ -83,3 +83,6 @@ export const trueGain = (pool: Pool, numbers: number[]): number =>
       (nth) => chanceIn(pool, numbers, SEARCH_TASKS + nth) - chanceIn(pool, [], SEARCH_TASKS + nth),
     ),
   )
+
+export const gainsOf = (pools: Pool[], found: Found[]): number[] =>
+  found.map(({ parts }, nth) => trueGain(pools[nth] as Pool, parts))
