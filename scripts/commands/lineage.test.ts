@@ -43,11 +43,13 @@ async function campaignWith(patches, files = {}) {
   const cwd = folderWith({ 'tasks.jsonl': jsonl(tasks), ...files })
   const command = (...args) => theseus(args, { cwd, env: server.env })
   const { id } = (
-    await command('evolve', '--suite', 'tasks.jsonl', '--proposer', 'catalogue', '--json')
+    await command('evolve', '--suite', 'tasks.jsonl', '--autonomy', 'diagnose', '--json')
   ).json
 
   const home = join(cwd, '.theseus')
-  const [{ plan }] = eventsIn(journalPath(home, id))
+  const events = eventsIn(journalPath(home, id))
+  const [{ plan }] = events
+  writeFileSync(journalPath(home, id), jsonl(events.slice(0, -1)))
   const append = appendTo(journalPath(home, id))
   const lineage = await Effect.runPromise(openLineage(home, plan))
   let [preset, commit] = [plan.preset, undefined]
@@ -64,6 +66,7 @@ async function campaignWith(patches, files = {}) {
       champion: preset,
     })
   }
+  append(events.at(-1))
   const lastPrompt = () => server.bodies().at(-1).messages[0].content
   return { cwd, home, command, lastPrompt, folder: lineagePath(home, id) }
 }

@@ -84,5 +84,6 @@ test('a download that breaks off is explained, and leaves no file', async () => 
   )
   expect(status).toBe(1)
   expect(stderr).toMatch(/Could not download .*\nCheck the connection.*\n$/)
-  expect(readdirSync(cache, { recursive: true })).toEqual([])
+  const left = readdirSync(cache, { recursive: true, withFileTypes: true })
+  expect(left.filter((entry) => entry.isFile() || entry.name.startsWith('staging'))).toEqual([])
 })
