@@ -110,7 +110,8 @@ test("workers stay inside the coordinator's budget, and serve a campaign too", a
 
   const before = requests.length
   const own = await modelServer(obey)
-  const campaign = await theseus(['evolve', '--suite', 'tasks.jsonl', '--redis', url, '--json'], {
+  const evolve = ['evolve', '--suite', 'tasks.jsonl', '--may', 'add']
+  const campaign = await theseus([...evolve, '--redis', url, '--json'], {
     cwd,
     env: own.env,
   })

@@ -33,6 +33,7 @@ test('only remedies for failures that were seen are offered, and a tried one wai
   const usual = {
     harness: loadPreset('minimal'),
     diagnosis,
+    observed: [],
     rights: { changes: CHANGES, frozen: [] },
   }
   const names = (precedents) => offers({ ...usual, precedents }).map(({ name }) => name)

@@ -20,12 +20,12 @@ async function without(type, isWanted) {
   )
   const { baseUrl } = await modelServer(frozenModel())
   const run = (...args) => theseus([...args, before.id, '--json'], { cwd })
-  const resume = async () => (await run('resume', '--base-url', baseUrl)).json
+  const resume = async (...flags) => (await run('resume', '--base-url', baseUrl, ...flags)).json
   return { before, rewrite, resume, told: await run('status') }
 }
 
-test('a finished campaign that has lost a verdict says so, and its advice brings the verdict back', async () => {
-  const { before, rewrite, resume, told } = await without(
+test('a finished campaign that has lost a verdict says so, and its advice leads to a new one', async () => {
+  const { rewrite, resume, told } = await without(
     'candidate/judged',
     ({ champion }) => champion?.isSeed === false,
   )
@@ -34,8 +34,11 @@ test('a finished campaign that has lost a verdict says so, and its advice brings
     /line (\d+) on, .* cut it off before that line and resume/,
   )
   rewrite((lines) => lines.slice(0, line - 1))
-  const verdicts = before.candidates.map(({ id, verdict }) => ({ id, verdict }))
-  expect(await resume()).toMatchObject({ status: 'completed', candidates: verdicts })
+  // The new search weighs it again, and six sealed tasks can confirm nothing.
+  expect(await resume('--max-tokens', '20000')).toMatchObject({
+    status: 'completed',
+    candidates: [{ id: 'c1' }, { id: 'c2', verdict: 'provisional' }],
+  })
 })
 
 test('a finished eval that has lost a rollout says so, and its advice brings the score back', async () => {

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest'
+import { expect, inject, test } from 'vitest'
 import { calls, jsonl, modelServer, says } from '../fixtures/command.fixture.ts'
 import { bench, FENCED, git, SOLVED, scripted, tasksOf } from '../fixtures/evolve.fixture.ts'
 
 const sizes = { dev: 3, gate: 2, test: 8 }
+const longTest = test.runIf(inject('isLong'))
 const tiny = { dev: 2, gate: 1, test: 1 }
 
 const FINISHER = `export default { name: 'finish', inject: ['shell'], setup(ctx) {
@@ -99,7 +100,7 @@ test('the catalogue proposes without a model, and within what may change', async
   expect(server.requests.join()).not.toContain('You improve')
 })
 
-test("a person's patch goes through the same trial", async () => {
+longTest("a person's patch goes through the same trial", async () => {
   const files = {
     'mine/finish.ts': FINISHER,
     'mine/patch.yaml': 'plugins: { finish: { use: ./finish.ts } }',
@@ -163,7 +164,7 @@ test('where every task is solved, the chooser offers a removal, and then runs ou
   expect(json.pending).toMatchObject([{ title: 'Remove editor' }])
 })
 
-test('on a later night, Creator reads its own lessons and the measured effects', async () => {
+longTest('on a later night, Creator reads its own lessons and the measured effects', async () => {
   const summaries = []
   const script = (body) => {
     const { messages } = body
@@ -194,7 +195,7 @@ test('a new campaign first tries what paid in the home, unless that came of its 
     'swapped.jsonl': jsonl(tasksOf(sizes).map((task) => ({ ...task, split: swapped[task.split] }))),
   }
   const { run } = await bench({ sizes, files })
-  await run('evolve', '--try', 'finish.yaml')
+  await run('evolve', '--test-tasks', '1', '--try', 'finish.yaml')
   const firstOf = async (...args) => {
     const usual = ['--proposer', 'catalogue', '--candidates', '2', '--autonomy', 'propose']
     return (await run('evolve', ...usual, '--json', ...args)).json.pending[0].title

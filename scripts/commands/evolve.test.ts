@@ -50,11 +50,9 @@ test('a campaign reverts an idle mutation, and keeps a real one once the sealed 
   )
   const splits = events().flatMap(({ rollout }) => rollout?.split ?? [])
   expect(new Set(splits.slice(splits.indexOf('test')))).toEqual(new Set(['test']))
-  const openings = server
-    .bodies()
-    .filter(({ messages, tools }) => tools && messages.length === 2)
-    .map(({ messages, seed }) => `${seed} ${messages[1].content}`)
-  expect(new Set(openings).size).toBe(openings.length)
+  const openings = server.bodies().filter(({ messages, tools }) => tools && messages.length === 2)
+  const trials = events().flatMap(({ rollout }) => (rollout ? `${rollout.task} ${rollout.trial}` : []))
+  expect(openings).toHaveLength(new Set(trials).size)
   expect(json.spend.tokens).toBe(110 * server.requests.length)
 
   const { stdout } = await run('status')

@@ -137,6 +137,8 @@ test('a morning: read a mutation’s effect, approve it, see the seal open, take
   await press('Continue')
   await shows('Plan for night 2', card('Plan'))
   await shows('Nothing was shown to help.', card('Brief'))
+  // The dialog is still open if the night ended before the page saw it run.
+  await page.keyboard.press('Escape')
   await follow('Control')
   await press('Undo')
   await shows('run and chat use standard.', card('Promotion'))

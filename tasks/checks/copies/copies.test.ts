@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { drawTasks } from '../../../evolver/planning/design.ts'
+import { drawTasks } from '../../../evolver/planning/tasks.ts'
 import { folderWith, jsonl } from '../../../scripts/fixtures/command.fixture.ts'
 import { bench, FENCED } from '../../../scripts/fixtures/evolve.fixture.ts'
 import { digest } from '../../../trajectories/base/random.ts'
@@ -154,7 +154,7 @@ test('copies take the most held out split that is written for them, and bring th
   expect(tasks.map(({ split }) => split)).toEqual(['test', 'test', 'test', 'dev'])
 })
 
-test('appended copies move no task, and neither a pin nor the small design parts them', () => {
+test('appended copies move no task, and a pin does not part them', () => {
   const originals = many(30, problem)
   const splits = load(originals).tasks.map(({ split }) => split)
   fc.assert(
@@ -164,9 +164,8 @@ test('appended copies move no task, and neither a pin nor the small design parts
         ...splits,
         ...copied.map((n) => splits[n]),
       ])
-      expect(hasOwnSplits(suite.tasks)).toBe(false)
       const sizes = { dev: Infinity, gate: Infinity, test: Infinity }
-      const { dev, test } = drawTasks(suite, { design: 'small', seed: 1, sizes, pinned: ['t30'] })
+      const { dev, test } = drawTasks(suite, { seed: 1, sizes, pinned: ['t30'] })
       const searched = new Set(dev.map(({ instruction }) => instruction))
       expect(test.filter(({ instruction }) => searched.has(instruction))).toEqual([])
     }),
@@ -188,7 +187,6 @@ test('copies of six tasks confirm no gain, and no copy of a sealed task is expor
   }))
   const { run, cwd } = await bench({
     files: { 'tasks.jsonl': jsonl(tasks) },
-    settings: { design: 'small' },
     solver: () => FENCED,
     choices: ['run-code-blocks'],
   })

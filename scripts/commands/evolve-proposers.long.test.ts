@@ -1,0 +1,2 @@
+/** With the campaigns that take longest. */
+import './evolve-proposers.test.ts'
