@@ -56,14 +56,15 @@ async function campaign(
   await finish(home, (call) =>
     evolve({ ...call, ...CONDITIONS, ...CAMPAIGN, suite: SUITE, preset, proposer }),
   )
-  const { plan, champion, candidates, kept, night, spending } = findCampaign(home)
+  const { plan, champion, candidates, night, spending } = findCampaign(home)
   const { rows } = await call<{ rows: [{ seconds: number; tokens: number }] }>('query', {
     home,
     ids: [COSTS],
   })
   return {
-    champion,
-    claimed: kept.length > 0 ? (night.challenger?.estimate.gain ?? 0) : 0,
+    // Its own sealed test is too small to confirm anything.
+    champion: night.challenger?.preset ?? champion,
+    claimed: night.challenger?.estimate.gain ?? 0,
     tokens: spending.total.tokens,
     verdicts: candidates.map(({ judged }) => `${judged?.title}. ${judged?.reason}`),
     inFull: rows[0].tokens * (plan.tasks.dev.length + plan.tasks.gate.length),

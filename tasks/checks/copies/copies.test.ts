@@ -6,7 +6,7 @@ import { drawTasks } from '../../../evolver/planning/tasks.ts'
 import { folderWith, jsonl } from '../../../scripts/fixtures/command.fixture.ts'
 import { bench, FENCED } from '../../../scripts/fixtures/evolve.fixture.ts'
 import { digest } from '../../../trajectories/base/random.ts'
-import { hasOwnSplits, unitsOf } from '../../splits.ts'
+import { unitsOf } from '../../splits.ts'
 import { loadSuite } from '../../suite.ts'
 import { neighbours, wordingOf } from './wording.ts'
 
