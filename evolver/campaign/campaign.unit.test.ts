@@ -57,8 +57,7 @@ test('several are weighed at once, and the good ones are kept together', async (
   expect(sides).toContainEqual(['c1', 'c2', 'c3'])
   expect(Object.keys(record.champion.plugins)).toEqual(['c1', 'c3'])
   expect(night.test.atLeast).toBeGreaterThan(0)
-  const [low, high] = record.candidates[1].effect.interval
-  expect([low < -0.2, high < 0]).toEqual([true, true])
+  expect(record.candidates.map(({ effect }) => Math.sign(effect.gain))).toEqual([1, -1, 1])
 })
 
 test('alternatives never share a side, and only one is kept', async () => {
@@ -144,6 +143,11 @@ test('a saving is kept when it is no worse, and not when it is worse', async () 
   const saving = await campaign([{ fires: 0.6, tokens: 0.1 }], wide)
   expect(saving.night).toMatchObject({ challenger: { claim: 'saving' }, test: { confirmed: true } })
   expect((await campaign([{ gain: -0.1, tokens: 0.5 }], wide)).verdicts).toEqual(['reverted'])
+})
+
+test('a large gain is tested as a gain, though it saves tokens too', async () => {
+  const { night } = await campaign([{ ...HUGE, tokens: 0.5 }], { test: 12 })
+  expect(night.challenger.claim).toBe('gain')
 })
 
 test('an idle plugin can be removed', async () => {

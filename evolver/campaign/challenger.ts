@@ -18,8 +18,8 @@ import { Campaign, type CampaignWork } from './services.ts'
 
 /** A look with less of a chance than this is better kept for a later night. */
 const FAIR_CHANCE = 1 / 4
-/** With this chance, a gain is the claim even where a saving would be easier to show. */
-const GOOD_CHANCE = 0.95
+/** With this chance, or surely this much, a gain is the claim even where a saving would be easier to show. */
+const [GOOD_CHANCE, CLEAR_GAIN] = [0.95, 0.1]
 /** The standard deviation above which a stack's gain is only roughly known. */
 const ROUGH = 0.08
 /** A further trial of every sealed task must add this much to the chance. */
@@ -46,7 +46,8 @@ export const chooseChallenger: CampaignWork = Effect.gen(function* () {
   const estimate = effects.estimate(parts)
   const chanceOf = (claim: Claim): number => sizeTest(campaign, { parts, claim }, alpha).chance
   const maySave = estimate.tokensInterval[1] < 0 || onlyRemoves(record, parts)
-  const claim = maySave && chanceOf('gain') < GOOD_CHANCE ? 'saving' : 'gain'
+  const isGain = estimate.interval[0] > CLEAR_GAIN || chanceOf('gain') >= GOOD_CHANCE
+  const claim = maySave && !isGain ? 'saving' : 'gain'
   const preset = presetOf(record, parts)
   const challenger: Challenger = { parts, estimate, preset, claim, chance: chanceOf(claim) }
   challenger.heldBack = check === 'unpaid' ? 'budget' : objectionTo(campaign, challenger)

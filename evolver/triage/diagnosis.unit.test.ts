@@ -29,7 +29,7 @@ test('failed runs are grouped by symptom, the commonest first', () => {
   ])
 })
 
-test('only remedies for failures that were seen are offered, and a tried one waits', () => {
+test('remedies for failures that were seen are offered, then removals, and a tried one waits', () => {
   const usual = {
     harness: loadPreset('minimal'),
     diagnosis,
@@ -45,6 +45,7 @@ test('only remedies for failures that were seen are offered, and a tried one wai
     'workspace-snapshot',
     'break-repeats',
     'trim-tools',
+    'drop-editor',
   ])
   expect(names([{ title: 'Ask for one script instead of tool calls' }])).toEqual(names([]).slice(1))
 })
