@@ -197,6 +197,12 @@ test('a challenger that the sealed tasks could hardly confirm is handed over wit
   expect(night.challenger).toMatchObject({ parts: ['c1'], heldBack: 'unlikely' })
 })
 
+test('an interval leaves room for a large effect that has had few pairs', async () => {
+  const { events } = await campaign([HUGE, {}, {}, {}])
+  const { gain, interval } = events.find(({ effects }) => effects).effects.c1
+  expect([gain < 0.3, interval[1] > 0.4]).toEqual([true, true])
+})
+
 test('a sure gain is not held back from a small test because it won so soon', async () => {
   const chance = (_, all) => all.length
   const { verdicts } = await campaign([{}], { dev: 3, gate: 2, test: 8, chance, candidates: 1 })

@@ -52,7 +52,7 @@ export const planCampaign = (
 
     const runner = yield* options.openRunner({ id, suite, spending: new Spending(terms.budget) })
     const fresh = yield* reading(() => drawTasks(options.suite, { ...terms, sizes }))
-    const drawn = earlier ? withEarlier(options.suite, earlier.plan.tasks, fresh) : fresh
+    const drawn = earlier ? withEarlier(options.suite, earlier, fresh) : fresh
     const { refused } = yield* sortOut(Object.values(drawn).flat(), suite, runner)
     return yield* reading(() => {
       const tasks = withoutRefused(drawn, refused)

@@ -25,13 +25,15 @@ export const makePlan = (terms: Terms, tasks: Drawn, facts: Facts): CampaignPlan
   tasks: Record.map(tasks, (ofSplit) => ofSplit.map(({ id }) => id)),
 })
 
-/** An eval is no look that can be counted, but whoever read its scores may have chosen by them. */
+/** An eval, or a search on tasks that were not yet sealed, is no look. Yet someone may have chosen by it. */
 export function earlierUse(home: string, sealed: Task[]): CampaignPlan['earlierUse'] {
   const hashes = new Set(sealed.map(({ hash }) => hash))
   const ranAny = (id: string): boolean => {
-    for (const event of readJournal(home, id))
-      if (event.type === 'rollout/finished' && hashes.has(event.rollout.taskHash)) return true
+    for (const event of readJournal(home, id)) {
+      if (event.type !== 'rollout/finished' || !hashes.has(event.rollout.taskHash)) continue
+      if (!isCampaign(id) || event.rollout.split !== 'test') return true
+    }
     return false
   }
-  return { test: journalIds(home).filter((id) => !isCampaign(id) && ranAny(id)) }
+  return { test: journalIds(home).filter(ranAny) }
 }

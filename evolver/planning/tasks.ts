@@ -1,12 +1,14 @@
 /** Which tasks a campaign uses, and for what. No outcome is known yet, so none can bias the draw. */
 
 import { Record } from 'effect'
+import { taskHash } from '../../tasks/formats/hash.ts'
 import { inSplit, sample } from '../../tasks/splits.ts'
 import type { Suite } from '../../tasks/suite.ts'
 import { type Refusal, type Split, type Task, unitOf } from '../../tasks/task.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
 import { shuffled } from '../../trajectories/base/random.ts'
 import type { CampaignPlan } from '../../trajectories/journal/plans.ts'
+import type { CampaignRecord } from '../state/record.ts'
 
 export type Drawn = Record<Split, Task[]>
 
@@ -61,12 +63,19 @@ export function withoutRefused(drawn: Drawn, refused: Refusal[]): Drawn {
 }
 
 /** An earlier night's tasks, as far as the suite still has them, and those that have been drawn now. */
-export function withEarlier(suite: Suite, earlier: Record<Split, string[]>, drawn: Drawn): Drawn {
+export function withEarlier(suite: Suite, { plan, runs }: CampaignRecord, drawn: Drawn): Drawn {
   const known = new Set(suite.tasks.map(({ id }) => id))
+  const gone = [...runs.values()].filter(({ task, split }) => split !== 'test' && !known.has(task))
+  const hashes = [...new Map(gone.map(({ task, taskHash }) => [task, taskHash]))]
+  // A task that the search has run is not new for having a new id.
+  const isRenamed = ({ hash: _, tie: __, ...task }: Task): boolean =>
+    hashes.some(([id, hash]) => taskHash({ ...task, id }) === hash)
+  const now = { ...drawn, dev: [...drawn.dev, ...drawn.test.filter(isRenamed)] }
+
   const both = (ids: string[], split: Split): string[] => [
-    ...new Set([...ids.filter((id) => known.has(id)), ...drawn[split].map(({ id }) => id)]),
+    ...new Set([...ids.filter((id) => known.has(id)), ...now[split].map(({ id }) => id)]),
   ]
-  return tasksAgain(suite, Record.map(earlier, both))
+  return tasksAgain(suite, Record.map(plan.tasks, both))
 }
 
 /**

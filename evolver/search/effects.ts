@@ -23,6 +23,8 @@ import type { CampaignRecord } from '../state/record.ts'
 
 /** In published ablations one component is worth 2 to 6 points. A new loop can be worth 40. */
 export const REWARD: Prior = { small: 0.04, large: 0.35, largeShare: 0.05, noise: 0.27, factors: 3 }
+/** Any effect may be large under this one, so its intervals owe nothing to a guess at their sizes. */
+const WIDE: Prior = { ...REWARD, small: REWARD.large, factors: undefined }
 /** As a share of a rollout's tokens. */
 const TOKENS: Prior = { small: 0.1, large: 0.6, largeShare: 0.2, noise: 0.1 }
 /** What a pair from before a large change still counts for. */
@@ -31,16 +33,16 @@ const DISCOUNT = 0.25
 export class Effects {
   private static readonly latest = new WeakMap<CampaignRecord, [number, Effects]>()
   readonly reward: Fit
+  private readonly unshrunk: Fit
   private readonly cost: Fit
   private readonly tallies = new Map<string, Pick<MutationEffect, 'pairs' | 'wins' | 'losses'>>()
 
   private constructor(private readonly record: CampaignRecord) {
     const tokensOf = ({ usage }: Rollout): number => totalTokens(usage)
     const usual = mean(record.pairs.flatMap(({ rollouts }) => rollouts.map(tokensOf))) || 1
-    this.reward = regress(
-      observationsOf(record, ({ reward }) => reward),
-      REWARD,
-    )
+    const rewards = observationsOf(record, ({ reward }) => reward)
+    this.reward = regress(rewards, REWARD)
+    this.unshrunk = regress(rewards, WIDE)
     this.cost = regress(
       observationsOf(record, (rollout) => tokensOf(rollout) / usual),
       TOKENS,
@@ -77,9 +79,12 @@ export class Effects {
   estimate(parts: Parts): Estimate {
     const [gain, cost] = [this.gain(parts), this.cost.of({ plus: parts, minus: [] })]
     const asGain = (share: number): number => Math.max(-1, Math.min(1, share))
+    // The shrunk estimate's own interval would miss a large effect that has had few pairs.
+    const beliefs = [gain, this.unshrunk.of({ plus: parts, minus: [] })]
+    const ends = beliefs.flatMap((belief) => intervalOf(belief, asGain))
     return {
       gain: rounded(asGain(gain.mean)),
-      interval: intervalOf(gain, asGain),
+      interval: [Math.min(...ends), Math.max(...ends)],
       tokens: rounded(asChange(cost.mean)),
       tokensInterval: intervalOf(cost, asChange),
     }

@@ -324,8 +324,9 @@ export class CampaignRecord {
     if (event.type === 'candidate/screened') candidate.screening = event.screening
     if (event.type === 'candidate/adopted') {
       candidate.isAdopted = true
-      if (event.isLarge)
-        this.largeChanges.push({ id: candidate.id, pairsBefore: this.pairs.length })
+      if (!event.isLarge) return
+      this.largeChanges.push({ id: candidate.id, pairsBefore: this.pairs.length })
+      this.isEstimated = false
     }
   }
 

@@ -92,7 +92,9 @@ export function describeForecast(forecast: Forecast): string {
 
 const describeReach = ({ pairs, findable, confirmable }: NonNullable<Forecast['power']>): string =>
   lines([
-    `${plural(pairs, 'pair')} of rollouts may find a total gain of about ${points(findable)} points, if one mutation in four helps by 3 or 4 points and as many harm.`,
+    findable < 0.01
+      ? `${plural(pairs, 'pair')} of rollouts can find only a large gain, and not the usual ones of 3 or 4 points.`
+      : `${plural(pairs, 'pair')} of rollouts may find a total gain of about ${points(findable)} points, if one mutation in four helps by 3 or 4 points and as many harm.`,
     confirmable === null
       ? 'Warning: the sealed test that this suite and budget allow is too small to confirm any gain.'
       : `The sealed test confirms a total gain of ${points(confirmable)} points four times in five.`,

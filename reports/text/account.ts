@@ -40,7 +40,7 @@ export interface Account {
 }
 
 const ENDINGS: Record<Ending, string> = {
-  budget: "the budget was used up, but for the sealed test's share",
+  budget: 'its part of the budget was used up',
   tasks: 'more pairs on the same tasks would only measure those tasks better; add tasks',
   candidates: 'all planned mutations were tried',
   'no-failures': 'the best harness so far failed no dev task; try harder tasks',
@@ -191,7 +191,8 @@ export const describeClash = ({ parts, reason }: Clash): string =>
   `The champion with ${parts.join(' and ')} is ruled out: ${reason}`
 
 export function describeEarlierUse({ test }: CampaignResult['earlierUse']): string | false {
-  const users = test.length === 1 ? test[0] : `${test.length} evals, last by ${test.at(-1)}`
+  const users =
+    test.length === 1 ? test[0] : `${test.length} evals and campaigns, last by ${test.at(-1)}`
   return (
     test.length > 0 &&
     `Tasks of the sealed test were used before, by ${users}. What was chosen by those results may score too well.`
@@ -205,6 +206,7 @@ function nextSteps({
   failure,
   damage,
   challenger,
+  champion,
 }: CampaignResult): Account['next'] {
   const asked = pending.filter(({ question }) => question).map((it) => it.id)
   const goOn: Account['next'] = [['To go on', `resume ${id}`]]
@@ -219,7 +221,10 @@ function nextSteps({
   if (!challenger) return [['To search on', `evolve --continue ${id}`]]
   return [
     ['To gather more evidence', `evolve --continue ${id}`],
-    ['To try it on a share of your runs', `promote ${id} --canary 20%`],
+    [
+      'To try it on a share of your runs',
+      `promote ${id} --canary 20%${champion.isSeed ? '' : ' --unconfirmed'}`,
+    ],
     ['To take it all the same', `promote ${id} --unconfirmed`],
   ]
 }

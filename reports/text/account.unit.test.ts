@@ -31,7 +31,7 @@ test('a confirmed gain claims no more than its lower bound, and a later night na
   const [, claimed] = /beats the seed by at least ([\d.]+) points/.exec(briefOf(record))
   expect(Number(claimed)).toBeLessThanOrEqual(100 * record.night.test.atLeast)
   expect(Number(claimed)).toBeCloseTo(100 * record.night.test.atLeast, 0)
-  expect(briefOf(record)).toMatch(/look 1 at 60 sealed tasks.*3% of the 5% risk/)
+  expect(briefOf(record)).toMatch(/look 1 at 60 sealed tasks.*a 3% risk/)
 
   const later = briefOf((await campaign([{ gain: 0.4 }], { nights: 2 })).record)
   expect(later).toContain('Nothing more was shown to help. The champion stays as it was.')

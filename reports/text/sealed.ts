@@ -13,7 +13,7 @@ export interface Figure {
 }
 
 export const describeShare = (alpha: number): string =>
-  `${Number((100 * alpha).toPrecision(2))}% of the ${percent(ALPHA)} risk of a false confirmation`
+  `a ${Number((100 * alpha).toPrecision(2))}% risk of a false confirmation (all looks together have ${percent(ALPHA)})`
 
 /** Earlier releases put each mutation to a gate, and had no challenger. */
 export const wasGated = ({ isFinished, challenger }: Night): boolean =>
@@ -84,7 +84,7 @@ function describeClaim({ atLeast, confirmed, tokens }: SealedTest, record: Campa
 function describeControl({ control }: SealedTest, rival: string, contender: string): string {
   if (!control) return `The budget ran out before the ${rival} could be given further attempts.`
   return control.attempts === 1
-    ? `The ${contender}'s tokens would buy the ${rival} no second attempt.`
+    ? `The ${contender} takes no more tokens, so the ${rival} gets no further attempts to catch up.`
     : `For the same tokens, the ${rival}'s best of ${control.attempts.toFixed(1)} attempts solves ${percent(control.score.passRate)}. The ${contender} leads that by ${describeLead(control)}.`
 }
 

@@ -51,7 +51,9 @@ test('a campaign reverts an idle mutation, and keeps a real one once the sealed 
   const splits = events().flatMap(({ rollout }) => rollout?.split ?? [])
   expect(new Set(splits.slice(splits.indexOf('test')))).toEqual(new Set(['test']))
   const openings = server.bodies().filter(({ messages, tools }) => tools && messages.length === 2)
-  const trials = events().flatMap(({ rollout }) => (rollout ? `${rollout.task} ${rollout.trial}` : []))
+  const trials = events().flatMap(({ rollout }) =>
+    rollout ? `${rollout.task} ${rollout.trial}` : [],
+  )
   expect(openings).toHaveLength(new Set(trials).size)
   expect(json.spend.tokens).toBe(110 * server.requests.length)
 
@@ -111,7 +113,9 @@ test('too few sealed tasks stay sealed, and a further night with more of them co
     '--temperature stays as',
   )
 
-  writeFileSync(join(cwd, 'tasks.jsonl'), jsonl(tasksOf({ ...sizes, test: 8 })))
+  // One task that the search has run comes back as a sealed one, under another id.
+  const renamed = (task) => (task.id === 'dev-2' ? { ...task, id: 'new', split: 'test' } : task)
+  writeFileSync(join(cwd, 'tasks.jsonl'), jsonl(tasksOf({ ...sizes, test: 8 }).map(renamed)))
   const flags = [
     '--max-tokens',
     '50000',
@@ -125,7 +129,7 @@ test('too few sealed tasks stay sealed, and a further night with more of them co
     id: first.id,
     candidates: [{ verdict: 'kept', effect: { pairs: first.candidates[0].effect.pairs } }],
     budget: { tokens: first.spend.tokens + 50_000 },
-    test: { tasks: 8, confirmed: true },
+    test: { planned: 8, tasks: 8, confirmed: true },
   })
 })
 
@@ -202,10 +206,11 @@ test.each([
   [['--may', 'add,delete'], '--may'],
   [['--pin', 'dev-99'], 'has no task "dev-99"'],
   [['--evidence', 'run-1'], 'holds no run "run-1"'],
+  [['--try', 'cut.yaml', '--may', 'add'], 'it would remove "editor"'],
   [['--continue'], 'holds no campaign'],
   [['--try', 'tasks.jsonl'], 'tasks.jsonl'],
 ])('%j is refused before anything is spent', async (args, message) => {
-  const { run, server } = await bench()
+  const { run, server } = await bench({ files: { 'cut.yaml': 'plugins: { editor: false }' } })
   const { status, stderr } = await run('evolve', ...args)
   expect([status, stderr, server.requests]).toEqual([2, expect.stringContaining(message), []])
 })

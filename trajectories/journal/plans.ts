@@ -136,7 +136,7 @@ export const CampaignPlan = AnyPlan.extend({
   /** The share of further tokens that one point of gain may cost. */
   tokensPerPoint: number,
   refused: Refusal.array(),
-  /** Ids of the evals of this home that ran any of its sealed tasks. */
+  /** Ids of the evals and searches of this home that ran any of its sealed tasks. */
   earlierUse: z.object({ test: texts }),
   /** The looks that had been taken at those tasks. */
   looks: number.default(0),

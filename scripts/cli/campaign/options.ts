@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { readPatch } from '../../../evolver/mutation.ts'
 import type { Terms } from '../../../evolver/planning/plan.ts'
-import type { Rights } from '../../../evolver/search/checks.ts'
+import { forbiddenChange, type Rights } from '../../../evolver/search/checks.ts'
 import type { CampaignRecord } from '../../../evolver/state/record.ts'
 import { loadPreset } from '../../../runtime/presets/files.ts'
 import type { Preset } from '../../../runtime/presets/preset.ts'
@@ -96,6 +96,11 @@ export function termsOf(
   const keepsProposer = last && PROPOSER_OPTIONS.every((key) => given[key] === undefined)
   const proposer = keepsProposer ? last.proposer : proposerOf(given, harness, isHosted)
 
+  const rights = rightsOf(options, harness, last?.rights)
+  const patch = !keepsProposer && proposer.kind === 'person' && proposer.mutation.plugins
+  const forbidden = patch && forbiddenChange(patch, harness, rights)
+  if (forbidden) throw new BadInput({ message: `${options.try} cannot be tried: ${forbidden}.` })
+
   const budget = budgetOf(options)
   const usual: { quick: number; full?: number } = TOKENS[isHosted ? 'hosted' : 'embedded']
   const tokens = budget.usd ? undefined : usual[given.quick ? 'quick' : 'full']
@@ -109,7 +114,7 @@ export function termsOf(
     budget: last && Object.keys(budget).length === 0 ? last.budget : { tokens, ...budget },
     autonomy:
       options.autonomy ?? (last?.autonomy === 'diagnose' ? undefined : last?.autonomy) ?? 'auto',
-    rights: rightsOf(options, harness, last?.rights),
+    rights,
     pinned: itemsOf(options.pin, ...(last?.pinned ?? [])),
     evidence: itemsOf(options.evidence, ...(last?.evidence ?? [])),
     margin: shareOf(options.margin) ?? last?.margin ?? 0.05,
