@@ -145,6 +145,11 @@ test('a saving is kept when it is no worse, and not when it is worse', async () 
   expect((await campaign([{ gain: -0.1, tokens: 0.5 }], wide)).verdicts).toEqual(['reverted'])
 })
 
+test('the saving of a large change keeps its size while later pairs are cheaper', async () => {
+  const { record } = await campaign([{ ...HUGE, tokens: 0.4 }, {}, {}])
+  expect(record.candidates[0].effect.tokens).toBeCloseTo(-0.6, 1)
+})
+
 test('a large gain is tested as a gain, though it saves tokens too', async () => {
   const { night } = await campaign([{ ...HUGE, tokens: 0.5 }], { test: 12 })
   expect(night.challenger.claim).toBe('gain')

@@ -103,7 +103,11 @@ function* looksOfVersion1(home: string): Generator<Question> {
   for (const id of journalIds(home).filter(isCampaign)) {
     const question: Question = { model: '', presets: [], tasks: [] }
     for (const event of readJournal(home, id)) {
-      if (event.type === 'challenger/chosen' || (event.type === 'campaign/planned' && event.version > 1)) break
+      if (
+        event.type === 'challenger/chosen' ||
+        (event.type === 'campaign/planned' && event.version > 1)
+      )
+        break
       if (event.type === 'campaign/planned')
         Object.assign(question, questionAbout(event.plan.model, [event.plan.preset], []))
       if (event.type === 'rollout/finished' && event.stage === 'seal')

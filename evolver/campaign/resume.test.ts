@@ -7,7 +7,11 @@ test('a copy of a dev task in the plan of an older campaign is no evidence, thou
   const tasks = tasksOf({ dev: 4, gate: 1, test: 8 })
   const copy = { ...tasks[1], id: 'copy' }
   const files = { 'tasks.jsonl': jsonl([...tasks, copy]) }
-  const { cwd, run, events } = await bench({ files, solver: () => FENCED, choices: ['run-code-blocks'] })
+  const { cwd, run, events } = await bench({
+    files,
+    solver: () => FENCED,
+    choices: ['run-code-blocks'],
+  })
   await run('evolve', '--autonomy', 'ask')
 
   const [planned, ...later] = events()

@@ -38,15 +38,10 @@ export class Effects {
   private readonly tallies = new Map<string, Pick<MutationEffect, 'pairs' | 'wins' | 'losses'>>()
 
   private constructor(private readonly record: CampaignRecord) {
-    const tokensOf = ({ usage }: Rollout): number => totalTokens(usage)
-    const usual = mean(record.pairs.flatMap(({ rollouts }) => rollouts.map(tokensOf))) || 1
     const rewards = observationsOf(record, ({ reward }) => reward)
     this.reward = regress(rewards, REWARD)
     this.unshrunk = regress(rewards, WIDE)
-    this.cost = regress(
-      observationsOf(record, (rollout) => tokensOf(rollout) / usual),
-      TOKENS,
-    )
+    this.cost = regress(observationsOf(record, tokenShares(record)), TOKENS)
     for (const { plus, minus, rollouts } of record.pairs) {
       const lead = rollouts[0].reward - rollouts[1].reward
       for (const id of plus) this.count(id, lead)
@@ -112,12 +107,12 @@ export class Effects {
 /** A pair from before a large change says all that it did of that change, and less of the others. */
 function observationsOf(
   { pairs, largeChanges }: CampaignRecord,
-  measure: (rollout: Rollout) => number,
+  measure: (rollout: Rollout, pair: number) => number,
 ): Observation[] {
   const isLarge = (id: string): boolean => largeChanges.some((change) => change.id === id)
   const dated = largeChanges.at(-1)?.pairsBefore ?? 0
   return pairs.flatMap(({ plus, minus, rollouts, reach }, index) => {
-    const difference = measure(rollouts[0]) - measure(rollouts[1])
+    const difference = measure(rollouts[0], index) - measure(rollouts[1], index)
     if (index >= dated) return { plus, minus, difference, reach, weight: 1 }
     const ofLarge = { plus: plus.filter(isLarge), minus: minus.filter(isLarge) }
     return [
@@ -125,6 +120,20 @@ function observationsOf(
       { ...ofLarge, difference, reach, weight: 1 - DISCOUNT },
     ]
   })
+}
+
+/** A rollout's tokens as a share of the usual at its time, which a large change moves. */
+function tokenShares({
+  pairs,
+  largeChanges,
+}: CampaignRecord): (rollout: Rollout, pair: number) => number {
+  const tokensOf = ({ usage }: Rollout): number => totalTokens(usage)
+  const starts = [0, ...largeChanges.map(({ pairsBefore }) => pairsBefore)]
+  const usual = starts.map((start, nth) =>
+    mean(pairs.slice(start, starts[nth + 1]).flatMap(({ rollouts }) => rollouts.map(tokensOf))),
+  )
+  return (rollout, pair) =>
+    tokensOf(rollout) / (usual[starts.findLastIndex((start) => start <= pair)] || 1)
 }
 
 /** A difference is a share of the two sides' mean, so it lies between -2 and 2. */
