@@ -130,7 +130,9 @@ export const Settings = z
     redis: z
       .string()
       .describe('Have workers make the rollouts, through the Redis at this URL (REDIS_PASSWORD)'),
-    'max-tokens': whole(1e12).describe('Budget in tokens (none; evolve: 5000000 with an endpoint, and less with --quick)'),
+    'max-tokens': whole(1e12).describe(
+      'Budget in tokens (none; evolve: 5000000 with an endpoint, and less with --quick)',
+    ),
   })
   .partial()
 

@@ -26,7 +26,12 @@ test('killed at random points, a campaign ends as it would have, and pays for no
   const setting = {
     script: slowly,
     sizes: { dev: 4, gate: inject('isLong') ? 6 : 0, test: 8 },
-    settings: { candidates: inject('isLong') ? 2 : 1, proposer: 'catalogue', freeze: 'loop', concurrency: AT_ONCE },
+    settings: {
+      candidates: inject('isLong') ? 2 : 1,
+      proposer: 'catalogue',
+      freeze: 'loop',
+      concurrency: AT_ONCE,
+    },
   }
   const [calm, rough] = [await bench(setting), await bench(setting)]
   const expected = (await calm.run('evolve', '--json')).json
