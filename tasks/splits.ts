@@ -27,6 +27,10 @@ function drawSplit(task: UnsplitTask): Split {
   return lot < 0.7 ? 'gate' : 'test'
 }
 
+/** Whether anyone has chosen splits, rather than leave them all to the draw. */
+export const hasOwnSplits = (tasks: Task[]): boolean =>
+  tasks.some((task) => task.split !== drawSplit(task))
+
 export const inSplit = (tasks: Task[], split: Split): Task[] =>
   tasks.filter((task) => task.split === split)
 

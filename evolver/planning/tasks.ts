@@ -2,7 +2,7 @@
 
 import { Record } from 'effect'
 import { taskHash } from '../../tasks/formats/hash.ts'
-import { inSplit, sample } from '../../tasks/splits.ts'
+import { hasOwnSplits, inSplit, sample, unitsOf } from '../../tasks/splits.ts'
 import type { Suite } from '../../tasks/suite.ts'
 import { type Refusal, type Split, type Task, unitOf } from '../../tasks/task.ts'
 import { BadInput } from '../../trajectories/base/input.ts'
@@ -19,12 +19,16 @@ export interface Draw extends Pick<CampaignPlan, 'seed' | 'pinned'> {
 
 /** Pairs are weighed on `gate`, which the proposer has not seen. `dev` fills that up to so many tasks. */
 const LEAST_WEIGHED = 100
+/** Fewer sealed units than this confirm hardly any gain. */
+const LEAST_SEALED = 40
 
 export function drawTasks(suite: Suite, { seed, sizes, pinned }: Draw): Drawn {
   const pins = pinnedTasks(suite, pinned)
   const units = new Set(pins.map(unitOf))
   // A pinned task is run for every candidate, and its runs are evidence, so it cannot be held out.
-  const placed = suite.tasks.map((task) => (units.has(unitOf(task)) ? moved(task, 'dev') : task))
+  const placed = withEnoughSealed(suite.tasks).map((task) =>
+    units.has(unitOf(task)) ? moved(task, 'dev') : task,
+  )
   const from = (split: Split): Task[] => sample(inSplit(placed, split), sizes[split], seed)
   const dev = new Set([...from('dev'), ...placed.filter(({ id }) => pinned.includes(id))])
   const drawn = { dev: [...dev], gate: from('gate'), test: from('test') }
@@ -37,6 +41,20 @@ export function drawTasks(suite: Suite, { seed, sizes, pinned }: Draw): Drawn {
 }
 
 const moved = (task: Task, split: Split): Task => ({ ...task, split })
+
+/** `gate` fills the sealed test up, to at most two thirds of the suite, unless the user has set the splits. */
+function withEnoughSealed(tasks: Task[]): Task[] {
+  const wanted = Math.min(LEAST_SEALED, Math.floor((2 * unitsOf(tasks).length) / 3))
+  const lacking = wanted - unitsOf(inSplit(tasks, 'test')).length
+  if (lacking <= 0 || hasOwnSplits(tasks)) return tasks
+  // The same for every seed, so that no campaign searches on what another one tests.
+  const sealed = new Set(
+    shuffled(unitsOf(inSplit(tasks, 'gate')), 'sealed')
+      .slice(0, lacking)
+      .flat(),
+  )
+  return tasks.map((task) => (sealed.has(task) ? moved(task, 'test') : task))
+}
 
 function pinnedTasks({ name, tasks }: Suite, ids: string[]): Task[] {
   return ids.map((id) => {

@@ -38,7 +38,7 @@ const SCENARIOS: Scenario[] = [
   ['+20', 500, { candidates: 1 }, always({ gain: 0.2 })],
   ['+10', 100, { candidates: 1 }, always({ gain: 0.1 })],
   ['+8, rare', 100, { candidates: 1 }, always({ gain: 0.08, fires: 0.2 })],
-  ['+20, 60 tasks', 100, { candidates: 1, dev: 15, gate: 27, test: 18 }, always({ gain: 0.2 })],
+  ['+20, 60 tasks', 100, { candidates: 1, dev: 15, gate: 5, test: 40 }, always({ gain: 0.2 })],
 ]
 
 for (const [name, runs, { campaigns = 1, ...setting }, propose] of SCENARIOS) {
