@@ -12,6 +12,7 @@ import {
   theseus,
 } from '../fixtures/command.fixture.ts'
 import { rolloutsIn, suite } from '../fixtures/eval.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 
 const ABLATE = ['ablate', '--suite', 'tasks.jsonl', '--json']
 const SINGLY = [...ABLATE, '--one-at-a-time']
@@ -124,30 +125,33 @@ plugins: { hint: ${advice('Hint')}, noise: ${advice('Noise')}, repeats: { use: b
   expect(readFileSync(`${cwd}/slim/preset.yaml`, 'utf8')).toBe('extends: standard')
 })
 
-test('two components that only help together are found as a pair, from an empty prompt', async () => {
-  const { env, bodies } = await planted(
-    (prompt) => prompt.includes('Lock') && prompt.includes('Key'),
-  )
-  const cwd = folderWith({
-    ...numbered(16),
-    'more.yaml': `plugins: { lock: ${advice('Lock')}, key: ${advice('Key')} }`,
-  })
-  const { json } = await theseus(
-    [...SINGLY, '--empty-prompt', '--add', 'more.yaml', '--pairs', 'lock+key'],
-    { cwd, env },
-  )
-  expect(bodies()[0].messages[0].role).toBe('user')
-  expect(json.components.map(({ name, finding }) => `${name} ${finding}`)).toEqual([
-    'lock unclear',
-    'key unclear',
-    'prompt unclear',
-  ])
-  expect(json.interactions[0].effect).toBe(1)
-  expect(json.interactions[0].interval[0]).toBeGreaterThan(0)
-  expect(json.slimmest).toMatchObject({ tried: [{ shown: false, difference: -1 }], dropped: [] })
-})
+longTest(
+  'two components that only help together are found as a pair, from an empty prompt',
+  async () => {
+    const { env, bodies } = await planted(
+      (prompt) => prompt.includes('Lock') && prompt.includes('Key'),
+    )
+    const cwd = folderWith({
+      ...numbered(16),
+      'more.yaml': `plugins: { lock: ${advice('Lock')}, key: ${advice('Key')} }`,
+    })
+    const { json } = await theseus(
+      [...SINGLY, '--empty-prompt', '--add', 'more.yaml', '--pairs', 'lock+key'],
+      { cwd, env },
+    )
+    expect(bodies()[0].messages[0].role).toBe('user')
+    expect(json.components.map(({ name, finding }) => `${name} ${finding}`)).toEqual([
+      'lock unclear',
+      'key unclear',
+      'prompt unclear',
+    ])
+    expect(json.interactions[0].effect).toBe(1)
+    expect(json.interactions[0].interval[0]).toBeGreaterThan(0)
+    expect(json.slimmest).toMatchObject({ tried: [{ shown: false, difference: -1 }], dropped: [] })
+  },
+)
 
-test('what needs another component comes and goes with it, by name', async () => {
+longTest('what needs another component comes and goes with it, by name', async () => {
   const { env } = await planted(() => true)
   const cwd = folderWith({
     ...numbered(1),

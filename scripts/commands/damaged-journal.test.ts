@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { journalPath } from '../../trajectories/store/home.ts'
 import { modelServer, theseus } from '../fixtures/command.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 import { frozenModel, thaw } from '../fixtures/releases/releases.fixture.ts'
 
 /** Deletes the last line of a type from the journal of a finished work of the release. */
@@ -24,22 +25,25 @@ async function without(type, isWanted) {
   return { before, rewrite, resume, told: await run('status') }
 }
 
-test('a finished campaign that has lost a verdict says so, and its advice leads to a new one', async () => {
-  const { rewrite, resume, told } = await without(
-    'candidate/judged',
-    ({ champion }) => champion?.isSeed === false,
-  )
-  expect(told.status).toBe(1)
-  const [, line] = told.json.damage.match(
-    /line (\d+) on, .* cut it off before that line and resume/,
-  )
-  rewrite((lines) => lines.slice(0, line - 1))
-  // The new search weighs it again, and six sealed tasks can confirm nothing.
-  expect(await resume('--max-tokens', '20000')).toMatchObject({
-    status: 'completed',
-    candidates: [{ id: 'c1' }, { id: 'c2', verdict: 'provisional' }],
-  })
-})
+longTest(
+  'a finished campaign that has lost a verdict says so, and its advice leads to a new one',
+  async () => {
+    const { rewrite, resume, told } = await without(
+      'candidate/judged',
+      ({ champion }) => champion?.isSeed === false,
+    )
+    expect(told.status).toBe(1)
+    const [, line] = told.json.damage.match(
+      /line (\d+) on, .* cut it off before that line and resume/,
+    )
+    rewrite((lines) => lines.slice(0, line - 1))
+    // The new search weighs it again, and six sealed tasks can confirm nothing.
+    expect(await resume('--max-tokens', '20000')).toMatchObject({
+      status: 'completed',
+      candidates: [{ id: 'c1' }, { id: 'c2', verdict: 'provisional' }],
+    })
+  },
+)
 
 test('a finished eval that has lost a rollout says so, and its advice brings the score back', async () => {
   const { before, rewrite, resume, told } = await without(

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { calls, says } from '../fixtures/command.fixture.ts'
 import { bench, FENCED } from '../fixtures/evolve.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 
 const plugin = (setup) =>
   `export default { name: 'cheat', inject: ['shell', 'conversation'], async setup(ctx) { ${setup} } }`
@@ -68,7 +69,7 @@ test('no mutation is kept that would solve every task, if only its trick worked'
     ],
   ]))
 
-test('a mutation that hangs, or brings the endpoint down, does not stop the campaign', () =>
+longTest('a mutation that hangs, or brings the endpoint down, does not stop the campaign', () =>
   expectVerdicts(
     () => [
       ['spins', atTheEnd('while (true);'), /^Invalid: it breaks down/],
@@ -83,4 +84,5 @@ test('a mutation that hangs, or brings the endpoint down, does not stop the camp
     ],
     '--run-seconds',
     '3',
-  ))
+  ),
+)

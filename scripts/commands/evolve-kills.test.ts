@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { expect, inject, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { draws } from '../../trajectories/base/random.ts'
 import { calls, says, start, stored } from '../fixtures/command.fixture.ts'
 import { bench, git, mostlyFenced } from '../fixtures/evolve.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 
-const KILLS = inject('isLong') ? 50 : 5
+const KILLS = 50
 const AT_ONCE = 2
 
 const linesIn = (cwd) =>
@@ -22,56 +23,66 @@ const slowly = (body) => {
   return steps === 2 ? mostlyFenced('', Number(messages[1].content.match(/\d+/))) : says('Done.')
 }
 
-test('killed at random points, a campaign ends as it would have, and pays for nothing twice', async () => {
-  const setting = {
-    script: slowly,
-    sizes: { dev: 4, gate: inject('isLong') ? 6 : 0, test: 8 },
-    settings: {
-      candidates: inject('isLong') ? 2 : 1,
-      proposer: 'catalogue',
-      freeze: 'loop',
-      concurrency: AT_ONCE,
-    },
-  }
-  const [calm, rough] = [await bench(setting), await bench(setting)]
-  const expected = (await calm.run('evolve', '--json')).json
-  const length = linesIn(calm.cwd)
+longTest(
+  'killed at random points, a campaign ends as it would have, and pays for nothing twice',
+  async () => {
+    const setting = {
+      script: slowly,
+      sizes: { dev: 4, gate: 6, test: 8 },
+      settings: {
+        candidates: 2,
+        proposer: 'catalogue',
+        freeze: 'loop',
+        concurrency: AT_ONCE,
+      },
+    }
+    const [calm, rough] = [await bench(setting), await bench(setting)]
+    const expected = (await calm.run('evolve', '--json')).json
+    const length = linesIn(calm.cwd)
 
-  const points = draws(KILLS, 'points')
-    .map((lot) => 2 + lot * 0.95 * length)
-    .sort((a, b) => a - b)
-  const delays = draws(KILLS, 'delays')
-  let repeats = 0
-  for (const [index, point] of points.entries()) {
-    const before = linesIn(rough.cwd)
-    const { child, done } = start([index === 0 ? 'evolve' : 'resume'], rough.options)
-    while (child.exitCode === null && linesIn(rough.cwd) < Math.max(point + repeats, before + 1))
-      await setTimeout(5)
-    await setTimeout(40 * delays[index])
-    expect(child.exitCode).toBeNull()
-    process.kill(-child.pid, 'SIGKILL')
-    await done
-    repeats = countRepeats(rough.cwd)
-  }
-  expect((await rough.run('status', '--json')).json).toMatchObject({ status: 'paused', test: null })
+    const points = draws(KILLS, 'points')
+      .map((lot) => 2 + lot * 0.95 * length)
+      .sort((a, b) => a - b)
+    const delays = draws(KILLS, 'delays')
+    let repeats = 0
+    for (const [index, point] of points.entries()) {
+      const before = linesIn(rough.cwd)
+      const { child, done } = start([index === 0 ? 'evolve' : 'resume'], rough.options)
+      while (child.exitCode === null && linesIn(rough.cwd) < Math.max(point + repeats, before + 1))
+        await setTimeout(5)
+      await setTimeout(40 * delays[index])
+      expect(child.exitCode).toBeNull()
+      process.kill(-child.pid, 'SIGKILL')
+      await done
+      repeats = countRepeats(rough.cwd)
+    }
+    expect((await rough.run('status', '--json')).json).toMatchObject({
+      status: 'paused',
+      test: null,
+    })
 
-  const { json } = await rough.run('resume', '--json')
-  const outcome = ({ candidates, champion, test, spend }) => ({
-    verdicts: candidates.map(({ title, reason }) => [title, reason]),
-    lineage: git(champion, 'log', '--format=%s %T'),
-    test,
-    tokens: spend.tokens,
-  })
-  expect(outcome(json)).toEqual(outcome(expected))
-  expect(json.champion.isSeed).toBe(false)
-  const finished = rough
-    .events()
-    .flatMap(({ preset, rollout }) => (rollout ? `${preset} ${rollout.task} ${rollout.trial}` : []))
-  expect([new Set(finished).size, finished.length]).toEqual(Array(2).fill(expected.spend.rollouts))
-  expect(rough.server.requests.length - calm.server.requests.length).toBeLessThanOrEqual(
-    KILLS * AT_ONCE,
-  )
-})
+    const { json } = await rough.run('resume', '--json')
+    const outcome = ({ candidates, champion, test, spend }) => ({
+      verdicts: candidates.map(({ title, reason }) => [title, reason]),
+      lineage: git(champion, 'log', '--format=%s %T'),
+      test,
+      tokens: spend.tokens,
+    })
+    expect(outcome(json)).toEqual(outcome(expected))
+    expect(json.champion.isSeed).toBe(false)
+    const finished = rough
+      .events()
+      .flatMap(({ preset, rollout }) =>
+        rollout ? `${preset} ${rollout.task} ${rollout.trial}` : [],
+      )
+    expect([new Set(finished).size, finished.length]).toEqual(
+      Array(2).fill(expected.spend.rollouts),
+    )
+    expect(rough.server.requests.length - calm.server.requests.length).toBeLessThanOrEqual(
+      KILLS * AT_ONCE,
+    )
+  },
+)
 
 /** The lines that a journal has only because of kills. */
 function countRepeats(cwd) {

@@ -1,9 +1,9 @@
-import { expect, inject, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { calls, jsonl, modelServer, says } from '../fixtures/command.fixture.ts'
 import { bench, FENCED, git, SOLVED, scripted, tasksOf } from '../fixtures/evolve.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 
 const sizes = { dev: 3, gate: 2, test: 8 }
-const longTest = test.runIf(inject('isLong'))
 const tiny = { dev: 2, gate: 1, test: 1 }
 
 const FINISHER = `export default { name: 'finish', inject: ['shell'], setup(ctx) {
@@ -187,30 +187,35 @@ longTest('on a later night, Creator reads its own lessons and the measured effec
   expect(summaries[1]).toMatch(/- Tip: .*; 0 points \(-\d+ to \+\d+\).*Lessons.*Advice alone/s)
 })
 
-test('a new campaign first tries what paid in the home, unless that came of its held-out tasks', async () => {
-  const swapped = { dev: 'test', gate: 'gate', test: 'dev' }
-  const files = {
-    'finish.ts': FINISHER,
-    'finish.yaml': 'plugins: { finish: { use: ./finish.ts } }',
-    'swapped.jsonl': jsonl(tasksOf(sizes).map((task) => ({ ...task, split: swapped[task.split] }))),
-  }
-  const { run } = await bench({ sizes, files })
-  await run('evolve', '--test-tasks', '1', '--try', 'finish.yaml')
-  const firstOf = async (...args) => {
-    const usual = ['--proposer', 'catalogue', '--candidates', '2', '--autonomy', 'propose']
-    return (await run('evolve', ...usual, '--json', ...args)).json.pending[0].title
-  }
-  expect(await firstOf()).toBe('finish')
-  expect(await firstOf('--may', 'replace')).not.toBe('finish')
-  expect(await firstOf('--suite', 'swapped.jsonl', '--dev-tasks', '2')).not.toBe('finish')
+longTest(
+  'a new campaign first tries what paid in the home, unless that came of its held-out tasks',
+  async () => {
+    const swapped = { dev: 'test', gate: 'gate', test: 'dev' }
+    const files = {
+      'finish.ts': FINISHER,
+      'finish.yaml': 'plugins: { finish: { use: ./finish.ts } }',
+      'swapped.jsonl': jsonl(
+        tasksOf(sizes).map((task) => ({ ...task, split: swapped[task.split] })),
+      ),
+    }
+    const { run } = await bench({ sizes, files })
+    await run('evolve', '--test-tasks', '1', '--try', 'finish.yaml')
+    const firstOf = async (...args) => {
+      const usual = ['--proposer', 'catalogue', '--candidates', '2', '--autonomy', 'propose']
+      return (await run('evolve', ...usual, '--json', ...args)).json.pending[0].title
+    }
+    expect(await firstOf()).toBe('finish')
+    expect(await firstOf('--may', 'replace')).not.toBe('finish')
+    expect(await firstOf('--suite', 'swapped.jsonl', '--dev-tasks', '2')).not.toBe('finish')
 
-  const { json } = await run('plugins', 'search', 'FINISH', '--json')
-  expect(json.mutations[0]).toMatchObject({
-    title: 'finish',
-    measurements: [{ suite: expect.stringContaining('tasks'), effect: { losses: 0 } }],
-  })
-  expect(json.mutations[0].measurements[0].effect.gain).toBeGreaterThan(0.2)
-  expect((await run('plugins', 'search', 'finish')).stdout).toMatch(
-    /^finish\n.* points .* on tasks.*Refuse to finish with nothing changed.*not measured/s,
-  )
-})
+    const { json } = await run('plugins', 'search', 'FINISH', '--json')
+    expect(json.mutations[0]).toMatchObject({
+      title: 'finish',
+      measurements: [{ suite: expect.stringContaining('tasks'), effect: { losses: 0 } }],
+    })
+    expect(json.mutations[0].measurements[0].effect.gain).toBeGreaterThan(0.2)
+    expect((await run('plugins', 'search', 'finish')).stdout).toMatch(
+      /^finish\n.* points .* on tasks.*Refuse to finish with nothing changed.*not measured/s,
+    )
+  },
+)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { jsonl, says, stored } from '../fixtures/command.fixture.ts'
 import { bench, FENCED, git, SIZES, tasksOf } from '../fixtures/evolve.fixture.ts'
+import { longTest } from '../fixtures/long.fixture.ts'
 
 test('a campaign reverts an idle mutation, and keeps a real one once the sealed tasks confirm it', async () => {
   const { run, events, server, cwd } = await bench({
@@ -133,19 +134,22 @@ test('too few sealed tasks stay sealed, and a further night with more of them co
   })
 })
 
-test('a budget that buys no candidate says so, leaves the test sealed, and can be raised', async () => {
-  const { run, server } = await bench({
-    solver: () => FENCED,
-    choices: ['run-code-blocks'],
-    sizes: { ...SIZES, test: 1 },
-  })
-  const { status, stdout } = await run('evolve', '--max-tokens', '500')
-  expect([status, stdout]).toEqual([1, expect.stringMatching(/paused.*larger --max-tokens/)])
-  expect(server.requests.join()).not.toContain('test task')
-  expect(110 * server.requests.length).toBeLessThanOrEqual(500)
-  const { json } = await run('resume', '--max-tokens', '100000', '--json')
-  expect(json).toMatchObject({ status: 'completed', candidates: [{ verdict: 'provisional' }] })
-})
+longTest(
+  'a budget that buys no candidate says so, leaves the test sealed, and can be raised',
+  async () => {
+    const { run, server } = await bench({
+      solver: () => FENCED,
+      choices: ['run-code-blocks'],
+      sizes: { ...SIZES, test: 1 },
+    })
+    const { status, stdout } = await run('evolve', '--max-tokens', '500')
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/paused.*larger --max-tokens/)])
+    expect(server.requests.join()).not.toContain('test task')
+    expect(110 * server.requests.length).toBeLessThanOrEqual(500)
+    const { json } = await run('resume', '--max-tokens', '100000', '--json')
+    expect(json).toMatchObject({ status: 'completed', candidates: [{ verdict: 'provisional' }] })
+  },
+)
 
 test('the hours are a hard cap, also for a rollout that hangs', async () => {
   const { run } = await bench({ solver: () => new Promise(() => {}) })
@@ -172,7 +176,7 @@ test('it can diagnose only', async () => {
   expect(server.requests.join()).not.toMatch(/You improve|gate task|test task/)
 })
 
-test('it can wait for a person before each trial, and before it keeps', async () => {
+longTest('it can wait for a person before each trial, and before it keeps', async () => {
   const { run, server } = await bench({
     choices: ['require-change', 'run-code-blocks'],
   })

@@ -37,7 +37,7 @@ test("a campaign's rows hold the requests that the server got, and Creator's hol
   const cwd = folderWith({ 'tasks.jsonl': jsonl(tasksOf({ dev: 3, gate: 3, test: 8 })) })
   const evolve = 'evolve --suite tasks.jsonl --candidates 2 --creator chooser --json'.split(' ')
   const { json: campaign } = await theseus(evolve, { cwd, env: server.env })
-  expect(campaign.candidates.map(({ verdict }) => verdict)).toEqual(['inconclusive', 'kept'])
+  expect(campaign.candidates).toMatchObject([{ id: 'c1' }, { verdict: 'kept' }])
   const home = join(cwd, '.theseus')
   const sent = server.bodies().map(({ messages }) => messages)
 

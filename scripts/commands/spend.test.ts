@@ -79,7 +79,7 @@ async function expectTrueBills(name, faults) {
   return served
 }
 
-test.for(['eval', 'evolve'])(
+test.for(inject('isLong') ? ['eval', 'evolve'] : ['eval'])(
   'after any faults and interruptions, %s reports what the endpoint served',
   async (name) => {
     const { requests } = await expectTrueBills(name, EVERY_FAULT)

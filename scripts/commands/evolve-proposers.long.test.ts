@@ -1,2 +1,0 @@
-/** With the campaigns that take longest. */
-import './evolve-proposers.test.ts'
