@@ -16,7 +16,7 @@ export interface Remedy {
   asks?: string[]
   question?: string
   treats: SymptomName[]
-  /** Whether it does nothing under a loop that shows no tools. */
+  /** Whether it is of no use under a loop that shows no tools. */
   needsTools?: boolean
   /** Whether it takes the place of the agent loop. */
   isLoop?: boolean
@@ -32,9 +32,8 @@ export const entryUsing = ({ plugins }: Preset, ...names: string[]): string | un
 
 /** Sets a plugin up anew where the preset has it already. Undefined where the remedy does not apply. */
 export function patchOf(remedy: Remedy, preset: Preset, config: Config): Patch | undefined {
-  const { name: use, needsTools, isLoop, removes, patch } = remedy
+  const { name: use, isLoop, removes, patch } = remedy
   if (patch) return patch(config)
-  if (needsTools && entryUsing(preset, 'script-loop')) return undefined
   if (isLoop || removes) {
     const id = removes ? entryUsing(preset, removes) : entryUsing(preset, use, 'agent-loop')
     return id ? { [id]: removes ? false : { use, config } } : undefined

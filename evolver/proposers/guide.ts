@@ -37,7 +37,7 @@ A harness is everything around a model: its prompt, its tools, its loop. Here ea
 | file | holds |
 | --- | --- |
 | \`evidence/summary.md\` | **read this first**: the failures by kind, a list of runs, and what has been tried, with its measured effect. Its signs, components and suggested plugins come of simple rules, so trust the transcripts over them |
-| \`evidence/<run id>.md\`, \`.jsonl\` | a run as a transcript with what the verifier said, and its whole log with each request to the model |
+| \`evidence/<run id>.md\`, \`.jsonl\` | a run as a transcript, with the harness's own checks that failed and what the verifier said, and its whole log with each request to the model |
 | \`evidence/changes/\` | each earlier change with its source, to build on |
 | \`preset.yaml\`, \`plugins/\` | the harness, and the source of any entries that are not built in; make the folder if it is missing |
 | \`reference/plugins.md\` | the plugin API: its services and events; it is written for users, so pass over its \`examples/\`, its commands and \`trusted\` |

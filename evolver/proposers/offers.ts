@@ -43,6 +43,7 @@ export function offers(request: ProposalRequest): Offer[] {
   const parts = partsIn(harness)
   const remedies = parts ? agentRemedies(parts, request) : [...CATALOGUE, ...REMOVALS]
   const ranked = remedies.flatMap((remedy) => {
+    if (remedy.needsTools && diagnosis.hasNoTools) return []
     const plugins = patchOf(remedy, harness, {})
     if (!plugins || !isNew(remedy, plugins) || forbiddenChange(plugins, harness, rights)) return []
     const treated = diagnosis.groups.filter(({ symptom }) =>

@@ -25,6 +25,12 @@ const calls = (run: Trajectory): string[] =>
     toolCalls.map((call) => `${call.name} ${call.arguments}`),
   )
 
+const pluginsCommands = ({ interventions }: Trajectory): string[] =>
+  interventions.flatMap((it) => (it.type === 'command' ? it.command : []))
+
+const hasNoTools = ({ calls }: Trajectory): boolean =>
+  calls.length > 0 && calls.every(({ request }) => !request.tools?.length)
+
 const hasResult = (run: Trajectory, pattern: RegExp): boolean =>
   from('tool', run).some(({ content }) => pattern.test(content))
 
@@ -41,11 +47,10 @@ const brokeDown = ({ ending }: Trajectory): boolean =>
 const hasReplied = (run: Trajectory): boolean =>
   from('assistant', run).length > 0 || run.calls.some(({ answer }) => answer)
 
-const uses = ({ atEnd }: Trajectory, builtIn: string): boolean =>
-  Object.values(atEnd?.plugins ?? {}).some((entry) => Object(entry).use === builtIn)
-
 /** An outside agent that does not ask through the gateway leaves only its last words. */
-const isUnseen = (run: Trajectory): boolean => run.calls.length === 0 && uses(run, 'outside-agent')
+const isUnseen = ({ calls, atEnd }: Trajectory): boolean =>
+  calls.length === 0 &&
+  Object.values(atEnd?.plugins ?? {}).some((entry) => Object(entry).use === 'outside-agent')
 
 const endedCleanly = (run: Trajectory): boolean =>
   calls(run).length > 0 && !from('tool', run).at(-1)?.isError && !brokeDown(run)
@@ -141,13 +146,12 @@ const SYMPTOMS = {
     evident: always,
   },
   'untried-assert': {
-    description: "left the wrong result, and made no tool call with the request's assert",
+    description: "left the wrong result, and never ran the request's assert",
     component: 'loop',
     shows: (run) =>
       endedCleanly(run) &&
-      !uses(run, 'retry-on-asserts') &&
       !!checkFor(from('user', run)[0]?.content ?? '') &&
-      !calls(run).some((call) => call.includes('assert ')),
+      ![...calls(run), ...pluginsCommands(run)].some((ran) => ran.includes('assert ')),
   },
   'wrong-result': {
     description: 'ran without an error but left the wrong result',
@@ -180,7 +184,10 @@ export const signsIn = (run: Trajectory, hasFailed: boolean): Sign[] =>
 export function diagnose(rollouts: Rollout[], read: (id: string) => Trajectory): Diagnosis {
   const failures = rollouts
     .filter(({ outcome }) => outcome === 'failed')
-    .map(({ id }) => ({ id, signs: signsIn(read(id), true) }))
+    .map(({ id }) => {
+      const run = read(id)
+      return { id, signs: signsIn(run, true), hasNoTools: hasNoTools(run) }
+    })
   const groups = SIGNS.map((sign) => ({
     ...sign,
     runs: failures.filter(({ signs }) => signs.includes(sign)).map(({ id }) => id),
@@ -189,6 +196,7 @@ export function diagnose(rollouts: Rollout[], read: (id: string) => Trajectory):
     observed: rollouts.length,
     passed: rollouts.filter(({ outcome }) => outcome === 'passed').length,
     failed: failures.length,
+    hasNoTools: failures.length > 0 && failures.every((it) => it.hasNoTools),
     groups: groups
       .filter(({ runs }) => runs.length > 0)
       .sort((a, b) => b.runs.length - a.runs.length),

@@ -18,6 +18,13 @@ const diagnosis = diagnose(
   read,
 )
 
+const usual = {
+  harness: loadPreset('minimal'),
+  diagnosis,
+  observed: [],
+  rights: { changes: CHANGES, frozen: [] },
+}
+
 test('failed runs are grouped by symptom, the commonest first', () => {
   expect(diagnosis).toMatchObject({ observed: 5, passed: 1, failed: 3 })
   expect(diagnosis.groups.map(({ symptom, runs }) => [symptom, ...runs])).toEqual([
@@ -30,12 +37,6 @@ test('failed runs are grouped by symptom, the commonest first', () => {
 })
 
 test('remedies for failures that were seen are offered, then removals, and a tried one waits', () => {
-  const usual = {
-    harness: loadPreset('minimal'),
-    diagnosis,
-    observed: [],
-    rights: { changes: CHANGES, frozen: [] },
-  }
   const names = (precedents) => offers({ ...usual, precedents }).map(({ name }) => name)
   expect(names([])).toEqual([
     'script-loop',
@@ -63,16 +64,27 @@ test('a run that ended on a refused request shows nothing of how the model works
   expect(signs(call, { role: 'tool', content: 'a.txt' })).toEqual([])
 })
 
-test('a program that does not ask through the gateway is not said to have called no tool', () => {
-  const atEnd = { plugins: { loop: { use: 'outside-agent' } } }
-  expect(signsIn({ ...read('talked'), atEnd }, true)).toMatchObject([{ symptom: 'unseen' }])
-})
-
-test('an assert that the harness tries for the model is not untried', () => {
+test('an assert that any plugin tries for the model is not untried', () => {
   const request = { role: 'user', content: 'Write solution.py.\nassert f(1) == 2' }
   const conversation = [request, call, { role: 'tool', content: '' }]
-  const signsWith = (plugins) =>
-    signsIn({ conversation, calls: [], atEnd: { plugins } }, true).map(({ symptom }) => symptom)
-  expect(signsWith({})).toEqual(['untried-assert', 'wrong-result'])
-  expect(signsWith({ retry: { use: 'retry-on-asserts' } })).toEqual(['wrong-result'])
+  const signsAfter = (command) =>
+    signsIn({ conversation, calls: [], interventions: [{ type: 'command', command }] }, true).map(
+      ({ symptom }) => symptom,
+    )
+  expect(signsAfter('git status')).toEqual(['untried-assert', 'wrong-result'])
+  expect(signsAfter(`python3 -c 'assert f(1) == 2'`)).toEqual(['wrong-result'])
+})
+
+test('any loop that shows no tools is offered no remedy that needs them', () => {
+  const offeredWith = (tools) => {
+    const run = { ...read('talked'), calls: [{ request: { tools } }] }
+    const diagnosis = diagnose(failed, () => run)
+    return offers({ ...usual, diagnosis, precedents: [] }).map(({ name }) => name)
+  }
+  expect(offeredWith([{ name: 'bash' }])).toEqual([
+    'script-loop',
+    'require-change',
+    'worked-example',
+  ])
+  expect(offeredWith(undefined)).toEqual(['script-loop', 'require-change'])
 })

@@ -21,7 +21,7 @@ export function loggedPreset({ id, preset: name }: RunHeader, entries: unknown):
   return preset
 }
 
-/** `id` may be the end of one, or "last". A rollout's log holds no preset. */
+/** `id` may be the end of one, or "last". A rollout's preset was on trial, and is not taken over. */
 export function continuationOf(
   home: string,
   id: string,
@@ -36,7 +36,9 @@ export function continuationOf(
     throw new BadInput({ message: `--turn ${turn}: ${header.id} has only ${afterTurns.length}.` })
 
   const place = `The log of ${header.id}`
-  const preset = standing.plugins && loggedPreset(header, standing.plugins)
+  const preset = header.task
+    ? undefined
+    : standing.plugins && loggedPreset(header, standing.plugins)
   const messages = validate(`${place} is damaged`, Message.array(), standing.messages)
   return { parent: { id: header.id, relation }, messages, preset }
 }

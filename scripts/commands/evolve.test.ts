@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { jsonl, says, stored } from '../fixtures/command.fixture.ts'
+import { calls, jsonl, says, stored } from '../fixtures/command.fixture.ts'
 import { bench, FENCED, git, SIZES, tasksOf } from '../fixtures/evolve.fixture.ts'
 import { longTest } from '../fixtures/long.fixture.ts'
 
@@ -174,6 +174,30 @@ test('it can diagnose only', async () => {
     /3 wrote a code block that nothing ran/,
   )
   expect(server.requests.join()).not.toMatch(/You improve|gate task|test task/)
+})
+
+test.each([
+  ['its model alone', { extends: 'minimal' }, ['untried-assert', 'wrong-result']],
+  [
+    'a plugin that runs the assert',
+    { extends: 'minimal', plugins: { retry: { use: 'retry-on-asserts', config: { retries: 1 } } } },
+    ['repeat', 'wrong-result'],
+  ],
+  [
+    'a program that asks no model',
+    { plugins: { loop: { use: 'outside-agent', config: { command: 'echo Done.' } } } },
+    ['unseen'],
+  ],
+])('the diagnosis is true of a harness with %s', async (_, preset, symptoms) => {
+  const instruction = (task) => `${task.instruction}: write f.py.\nassert f(1) == 2`
+  const tasks = tasksOf(SIZES).map((task) => ({ ...task, instruction: instruction(task) }))
+  const { run, events } = await bench({
+    solver: () => calls('bash', { command: 'touch f.py' }),
+    files: { 'tasks.jsonl': jsonl(tasks), 'preset.yaml': JSON.stringify(preset) },
+  })
+  await run('evolve', '--autonomy', 'diagnose', '--preset', 'preset.yaml')
+  const { diagnosis } = events().find(({ type }) => type === 'incumbent/diagnosed')
+  expect(diagnosis.groups.map(({ symptom }) => symptom)).toEqual(symptoms)
 })
 
 longTest('it can wait for a person before each trial, and before it keeps', async () => {

@@ -102,6 +102,8 @@ export const Diagnosis = z.object({
   observed: number,
   passed: number,
   failed: number,
+  /** Whether the failed runs showed the model no tool, as under a loop that asks for a script. */
+  hasNoTools: z.boolean().optional(),
   /** The largest first. A run can be in several. */
   groups: FailureGroup.array(),
 })

@@ -3,7 +3,13 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { bash, work } from '../../scripts/fixtures/agent.fixture.ts'
-import { eventsIn, folderWith, jsonl, stored } from '../../scripts/fixtures/command.fixture.ts'
+import {
+  eventsIn,
+  folderWith,
+  jsonl,
+  says,
+  stored,
+} from '../../scripts/fixtures/command.fixture.ts'
 import { sharedPrefix } from '../compare/recording.ts'
 import { runIds } from '../store/home.ts'
 import { readTrajectory } from './trajectory.ts'
@@ -79,6 +85,22 @@ test("a run's story says where the conversation was replaced", () => {
     'user: second',
     '[Here the harness replaced the conversation. Messages left: 1]',
   ])
+})
+
+test("a run's story has the checks that failed, and no command of a tool or of the start", async () => {
+  const checks = { use: 'require-checks', config: { command: 'cat done.txt' } }
+  const { home } = await work({ extends: 'standard', plugins: { checks } }, [
+    bash('exit 3'),
+    says('Done.'),
+    bash('touch done.txt'),
+    says('Done.'),
+  ])
+  const story = storyOf(readTrajectory(stored(home, 'runs')[0]), 100_000).split('\n\n')
+  const notes = story.filter((line) => line.startsWith('[A command'))
+  expect(notes).toEqual([
+    '[A command of checks failed: cat done.txt\ncat: done.txt: No such file or directory]',
+  ])
+  expect(story[story.indexOf(notes[0]) - 1]).toBe('assistant: Done.')
 })
 
 test('an unknown event and a torn last line cost only themselves', () => {

@@ -1,5 +1,6 @@
 /** A run summed up: its conversation, its calls of the model, and how it ended. A fold over a `RecordedRun`. */
 import type { Message, ModelRequest } from './exchange.ts'
+import { type Intervention, interventionsIn } from './interventions.ts'
 import { type RecordedRun, readRecordedRun } from './recorded-run.ts'
 import type { Answer } from './writer.ts'
 
@@ -20,8 +21,7 @@ export interface RunState {
 export interface Trajectory extends Partial<Pick<RecordedRun, 'header' | 'ending'>> {
   /** Every message that was appended, those that compaction took out included. */
   conversation: Message[]
-  /** Each time that a plugin replaced the conversation: after so many of those messages, by so many. */
-  rewrites: { after: number; messages: number }[]
+  interventions: Intervention[]
   calls: ModelCall[]
   afterTurns: RunState[]
   atEnd: RunState
@@ -53,14 +53,14 @@ export const readTrajectory = (path: string): Trajectory => trajectoryOf(readRec
 
 export function trajectoryOf({
   header,
+  setup,
   ending,
   events = [],
 }: Partial<RecordedRun> = {}): Trajectory {
   const calls = new Map<number, ModelCall>()
   const conversation: Message[] = []
-  const rewrites: Trajectory['rewrites'] = []
   const afterTurns: RunState[] = []
-  const now: RunState = { messages: [], plugins: header?.plugins }
+  const now: RunState = { messages: [], plugins: header?.plugins ?? setup?.plugins }
 
   for (const event of events) {
     switch (event.type) {
@@ -69,7 +69,6 @@ export function trajectoryOf({
         now.messages.push(event.message)
         break
       case 'conversation/rewritten':
-        rewrites.push({ after: conversation.length, messages: event.messages.length })
         now.messages = [...event.messages]
         break
       case 'harness/swapped':
@@ -92,7 +91,7 @@ export function trajectoryOf({
   return {
     header,
     conversation,
-    rewrites,
+    interventions: interventionsIn(events),
     calls: [...calls.values()],
     afterTurns,
     atEnd: now,

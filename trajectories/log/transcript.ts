@@ -1,5 +1,6 @@
 /** Messages as text for a model to read, within a size. */
 import type { Message } from './exchange.ts'
+import type { Intervention } from './interventions.ts'
 import type { Trajectory } from './trajectory.ts'
 
 /** Cuts the middle out of a long text. Half a character at a cut would be refused by some servers. */
@@ -18,16 +19,21 @@ const lineOf = ({ role, content, toolCalls = [] }: Message): string =>
 export const transcript = (messages: Message[], characters: number): string =>
   fitted(messages.map(lineOf), characters)
 
-/** All that was said in a run, with a note wherever the model lost sight of what came before. */
-export function courseOf({ conversation, rewrites }: Trajectory, characters: number): string {
+/** All that was said in a run, with notes on what the harness did in between. */
+export function courseOf({ conversation, interventions }: Trajectory, characters: number): string {
   const lines = conversation.map(lineOf)
-  for (const { after, messages } of rewrites.toReversed())
-    lines.splice(
-      after,
-      0,
-      `[Here the harness replaced the conversation. Messages left: ${messages}]`,
-    )
+  for (const intervention of interventions.toReversed())
+    lines.splice(intervention.after, 0, ...notesOn(intervention))
   return fitted(lines, characters)
+}
+
+/** A command that succeeds is mostly a plugin reading a file, and explains nothing. */
+function notesOn(intervention: Intervention): string[] {
+  if (intervention.type === 'rewrite')
+    return [`[Here the harness replaced the conversation. Messages left: ${intervention.messages}]`]
+  const { by, command, result } = intervention
+  if (!result?.exitCode) return []
+  return [`[A command of ${by ?? 'the harness'} failed: ${command}\n${result.output.trimEnd()}]`]
 }
 
 /** Long lines are cut first, and only then the middle of the whole. */

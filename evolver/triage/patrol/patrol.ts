@@ -108,7 +108,7 @@ function inspect(file: string, rollout: Scored | undefined, problems: Patrol['pr
   const run = trajectoryOf(log)
   const verdict = rollout ? verdictOn(rollout) : verdictFrom(log.header.origin?.reward)
   return {
-    plugins: Entries.safeParse(run.atEnd.plugins ?? log.setup?.plugins).data,
+    plugins: Entries.safeParse(run.atEnd.plugins).data,
     incidents: incidentsOf(run, errorRows(log), verdict),
   }
 }
