@@ -1,6 +1,7 @@
 /** A forest plot of the mutations' effects, in plain characters. */
 import { Array as Arr } from 'effect'
 import type { MutationEffect } from '../../trajectories/journal/results.ts'
+import { reachOf } from './axis.ts'
 import type { Case } from './cases.ts'
 import { aligned } from './table.ts'
 import { estimate, lines, points } from './words.ts'
@@ -14,7 +15,7 @@ const TITLE = { beside: 32, most: 88 }
 export function describeEffects(cases: Case[]): string {
   const weighed = cases.filter((it): it is Case & { effect: MutationEffect } => !!it.effect)
   const shown = weighed.slice(0, weighed.filter(({ isChosen }) => isChosen).length + OTHER_ROWS)
-  const reach = Math.max(0.01, ...shown.flatMap(({ effect }) => effect.interval.map(Math.abs)))
+  const reach = reachOf(shown.map(({ effect }) => effect))
   const names = shown.map(({ id, title }) => `${id} ${clipped(title)}`)
   // Long titles often begin alike, as those of one text's alternatives do.
   const isAbove = shown.some(({ title }) => title.length > TITLE.beside)

@@ -76,12 +76,11 @@ console.table(
   }),
 )
 
-console.table(
-  COMPARISONS.flatMap(([arm, over]) => {
-    const [sheet, other] = [sheets.get(arm), sheets.get(over)]
-    return sheet && other ? { arm, over, points: lead(sheet, other) } : []
-  }),
-)
+const leads = COMPARISONS.flatMap(([arm, over]) => {
+  const [sheet, other] = [sheets.get(arm), sheets.get(over)]
+  return sheet && other ? { arm, over, points: lead(sheet, other) } : []
+})
+if (leads.length > 0) console.table(leads)
 
 for (const name of keys(SEARCHES).filter((name) => sheets.has(name))) {
   const { claimed, tokens, proposals, mutations, test } = await search(name)

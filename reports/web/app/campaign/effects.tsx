@@ -1,6 +1,7 @@
 /** A forest plot of the mutations, now or after any earlier round. */
 
 import { useState } from 'preact/hooks'
+import { reachOf } from '../../../text/axis.ts'
 import type { Standing } from '../../../text/cases.ts'
 import { estimate, plural, points } from '../../../text/words.ts'
 import type { Round } from '../../answers/campaign/history.ts'
@@ -33,12 +34,10 @@ export function Effects({ campaign: { id, candidates, rounds } }: { campaign: Ca
   const place = Math.min(chosen ?? last, last)
   const earlier = place < last ? rounds[place] : undefined
   // One scale for all rounds, so that the lines are seen to narrow.
-  const ends = candidates.flatMap((one) =>
-    [one.effect, rounds.find(({ effects }) => effects[one.id])?.effects[one.id]].flatMap(
-      (effect) => effect?.interval.map(Math.abs) ?? [],
-    ),
-  )
-  const reach = Math.ceil(20 * Math.max(0.05, ...ends)) / 20
+  const latest = reachOf(candidates.flatMap(({ effect }) => effect ?? []))
+  const dots = rounds.flatMap(({ effects }) => Object.values(effects).map(({ gain }) => gain))
+  const reach =
+    Math.ceil(20 * dots.reduce((most, dot) => Math.max(most, Math.abs(dot)), latest)) / 20
 
   const slider = last > 0 && (
     <label class="row rounds muted small">
@@ -94,7 +93,7 @@ interface RowProps {
 function Row({ campaign, candidate, earlier, reach }: RowProps) {
   const { id, title, standing, reason, effect: latest } = candidate
   const effect = earlier ? earlier.effects[id] : latest
-  const x = (gain: number): string => `${50 + (50 * gain) / reach}%`
+  const x = (gain: number): string => `${50 + 50 * Math.max(-1, Math.min(1, gain / reach))}%`
   return (
     <li>
       <span>
