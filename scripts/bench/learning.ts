@@ -13,29 +13,27 @@ type Search = keyof typeof SEARCHES
 
 function search(name: Search): Promise<Found> {
   const { by, proposer } = SEARCHES[name]
-  return piece(name, (home) => (by === 'gepa' ? optimize : campaign)(home, proposer))
+  return piece(`${name}.search`, (home) => (by === 'gepa' ? optimize : campaign)(home, proposer))
 }
 
-const seed = (model?: string): Promise<Sheet> =>
-  sealedScore(loadPreset(SEED), model ? { model } : {})
-
-const learned = async (name: Search, model?: string): Promise<Sheet> =>
-  sealedScore((await search(name)).champion, model ? { model } : {})
+const learned = async (name: Search): Promise<Sheet> =>
+  sealedScore(name, (await search(name)).champion)
 
 /** One-shot attempts for the tokens of the agent's champion, of which the verifier picks the best. */
-async function repeated(): Promise<Sheet> {
+async function repeated(arm: string): Promise<Sheet> {
   const { tokensPerTask } = await learned('theseus-agent')
   const trials = Math.max(1, Math.round(tokensPerTask / SAMPLING.tokensPerAttempt))
   const { temperature } = SAMPLING
-  return sealedScore(loadPreset(ownPreset('one-shot')), { trials, temperature })
+  return sealedScore(arm, loadPreset(ownPreset('one-shot')), { trials, temperature })
 }
 
-const ARMS: Record<string, () => Promise<Sheet>> = {
+const ARMS: Record<string, (arm: string) => Promise<Sheet>> = {
   ...map(SEARCHES, (_, name) => () => learned(name)),
-  'hand-built': seed,
+  'hand-built': (arm) => sealedScore(arm, loadPreset(SEED)),
   repeated,
-  'hand-built-1.7b': () => seed(SECOND_MODEL),
-  'theseus-agent-1.7b': () => learned('theseus-agent', SECOND_MODEL),
+  'hand-built-1.7b': (arm) => sealedScore(arm, loadPreset(SEED), { model: SECOND_MODEL }),
+  'theseus-agent-1.7b': async (arm) =>
+    sealedScore(arm, (await search('theseus-agent')).champion, { model: SECOND_MODEL }),
 }
 
 const COMPARISONS = [
@@ -65,7 +63,7 @@ const sheets = new Map<string, Sheet>()
 for (const name of process.env.ARMS?.split(',') ?? Object.keys(ARMS)) {
   const arm = ARMS[name]
   if (!arm) throw new Error(`ARMS: "${name}" is none of ${Object.keys(ARMS).join(', ')}.`)
-  sheets.set(name, await arm())
+  sheets.set(name, await arm(name))
 }
 
 console.table(

@@ -1,11 +1,10 @@
-/** The sealed tasks are run once for each preset: by its campaign's own test, or else here. */
+/** The sealed tasks are run once for each arm: by its campaign's own test, or else here. */
 import { join } from 'node:path'
 import type { EvalRecord } from '../../../evals/eval/record.ts'
 import { groups } from '../../../evals/statistics/averages.ts'
 import { type Scored, sum } from '../../../evals/statistics/index.ts'
 import { savePreset } from '../../../runtime/presets/files.ts'
-import { fingerprint, type Preset } from '../../../runtime/presets/preset.ts'
-import { digest } from '../../../trajectories/base/random.ts'
+import type { Preset } from '../../../runtime/presets/preset.ts'
 import type { Rollout } from '../../../trajectories/journal/results.ts'
 import { totalTokens } from '../../../trajectories/log/exchange.ts'
 import { findRecord } from '../../cli/journals.ts'
@@ -23,11 +22,8 @@ export interface Sheet {
 export const scored = ({ outcomes }: Sheet): Scored[] =>
   Object.entries(outcomes).map(([unit, outcome]) => ({ unit, outcome }))
 
-const nameOf = (preset: Preset, options: EvalOptions = {}): string =>
-  `test-${digest(fingerprint(preset), options).slice(0, 8)}`
-
-export const sealedScore = (preset: Preset, options: EvalOptions = {}): Promise<Sheet> =>
-  piece(nameOf(preset, options), async (home) => {
+export const sealedScore = (arm: string, preset: Preset, options?: EvalOptions): Promise<Sheet> =>
+  piece(`${arm}.sealed`, async (home) => {
     const folder = join(home, 'preset')
     savePreset(preset, folder)
     const sealed = { suite: writeSuite(home), split: 'test', preset: folder } as const
@@ -38,9 +34,9 @@ export const sealedScore = (preset: Preset, options: EvalOptions = {}): Promise<
     return sheetOf((findRecord(home) as EvalRecord).results.results)
   })
 
-/** A preset that has a score already keeps it. */
-export const takeScore = (preset: Preset, rollouts: Rollout[]): Promise<Sheet> =>
-  piece(nameOf(preset), async () => sheetOf(rollouts))
+/** An arm that has a score already keeps it. */
+export const takeScore = (arm: string, rollouts: Rollout[]): Promise<Sheet> =>
+  piece(`${arm}.sealed`, async () => sheetOf(rollouts))
 
 function sheetOf(rollouts: Pick<Rollout, 'task' | 'outcome' | 'usage'>[]): Sheet {
   const best = groups(rollouts, ({ task }) => task).map(

@@ -43,7 +43,7 @@ export async function campaign(home: string, proposer: keyof typeof CAMPAIGN): P
   expectCompleted(home, status === 'waiting' ? await openSealedTasks(home) : status)
 
   const record = findCampaign(home)
-  await takeScores(record)
+  await takeScores(record, `theseus-${proposer}`)
   return foundIn(record)
 }
 
@@ -55,12 +55,13 @@ async function openSealedTasks(home: string): Promise<string> {
   return (await resume({ ...callIn(home), maxTokens, maxHours: SEALED_HOURS })).status
 }
 
-async function takeScores(record: CampaignRecord): Promise<void> {
+async function takeScores(record: CampaignRecord, arm: string): Promise<void> {
   const { plan, night } = record
   if (!night.challenger || !night.test?.tasks) return
-  for (const preset of [plan.preset, night.challenger.preset])
+  const presets = { 'hand-built': plan.preset, [arm]: night.challenger.preset }
+  for (const [name, preset] of Object.entries(presets))
     await takeScore(
-      preset,
+      name,
       plan.tasks.test.flatMap((task) => record.rollout(preset, task) ?? []),
     )
 }
