@@ -71,6 +71,31 @@ test(
     }).pipe(Effect.scoped, Effect.runPromise),
 )
 
+test(
+  'requests that join a batch under way give no token to the others, and take none',
+  { timeout: FIRST_USE_MS },
+  () =>
+    Effect.gen(function* () {
+      const { provider: model } = yield* openModel({ concurrency: 4, say: () => {} })
+      const ask = async (content, maxTokens) => {
+        const request = { messages: [{ role: 'user', content }], maxTokens, temperature: 0 }
+        const options = { seed: 1, signal: new AbortController().signal }
+        return (await model.complete(request, options)).message.content
+      }
+      const inTurn = async () => {
+        const replies = []
+        for (let n = 0; n < 16; n++) replies.push(await ask(`${n}: What is Italy's capital?`, 1))
+        return replies
+      }
+      const long = () => ask('Count from 1 to 30, with commas. Begin: 1, 2, 3,', 32)
+      const [openings, ...others] = yield* Effect.promise(() =>
+        Promise.all([inTurn(), long(), long(), long()]),
+      )
+      expect(openings).toEqual(Array(16).fill(expect.stringMatching(/^[A-Z]/)))
+      expect(others).toEqual(Array(3).fill(expect.not.stringMatching(/Italy|\SThe/)))
+    }).pipe(Effect.scoped, Effect.runPromise),
+)
+
 test('Ctrl-C while the real model is at work cleans up, and says so', {
   timeout: FIRST_USE_MS,
 }, async () => {

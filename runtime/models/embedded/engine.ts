@@ -35,7 +35,13 @@ export interface Weights {
     contextSize: number
     threads: number
     batching: { itemPrioritizationStrategy: 'firstInFirstOut' }
-  }): Promise<{ getSequence(): Sequence }>
+  }): Promise<Context>
+}
+
+export interface Context {
+  getSequence(): Sequence
+  /** The native context, which is not public. It is why the engine's version is exact. */
+  _ctx: { sampleToken(...args: unknown[]): Promise<unknown> }
 }
 
 export interface Sampling {

@@ -1,5 +1,5 @@
 import { Array as Arr, Order } from 'effect'
-import type { Sampling, Sequence, Weights } from './engine.ts'
+import type { Context, Sampling, Sequence, Weights } from './engine.ts'
 import { Lockstep } from './lockstep.ts'
 
 /** A lead of fewer tokens is not worth taking the sequence that another run is about to go on with. */
@@ -56,6 +56,7 @@ export class Sequences {
   private async create(): Promise<Sequence[]> {
     const batching = { itemPrioritizationStrategy: 'firstInFirstOut' } as const
     const context = await this.weights.createContext({ ...this.shape, batching })
+    sampleInTurn(context)
     this.free.push(...Arr.makeBy(this.shape.sequences, () => context.getSequence()))
     return [...this.free]
   }
@@ -83,4 +84,20 @@ export class Sequences {
       this.lockstep.leave()
     }
   }
+}
+
+/**
+ * node-llama-cpp samples a batch's sequences on several threads, while llama.cpp sorts the batch's logits
+ * in place when they are first read. Two threads that sort at once give a sequence another one's token.
+ */
+function sampleInTurn({ _ctx: native }: Context): void {
+  const sample = native.sampleToken.bind(native)
+  let last: Promise<unknown> = Promise.resolve()
+  const inTurn = (...args: unknown[]): Promise<unknown> => {
+    const token = last.then(() => sample(...args))
+    last = token.catch(() => {})
+    return token
+  }
+  // The method that it hides is read-only.
+  Object.defineProperty(native, 'sampleToken', { value: inTurn })
 }
