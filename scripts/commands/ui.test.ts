@@ -300,12 +300,12 @@ test('the server answers only its own page with the token, and SQL reaches no ot
   )
 })
 
-test('the example is a labelled recording of a finished campaign, and can start nothing', async () => {
+test('the example is a labelled recording of a campaign, and can start nothing', async () => {
   const cwd = folderWith()
   const { url, ask } = await serving({ cwd }, ['--example'])
   const { follow, shows, card } = await open(url)
   await shows('A recording')
-  await shows('kept', card('Effects of the mutations'))
+  await shows('approved', card('Effects of the mutations'))
   await follow('Ablation')
   await shows('← harms')
   await follow('Patrol')
