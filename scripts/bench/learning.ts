@@ -1,11 +1,20 @@
 /** Theseus beside GEPA and repeated sampling, from a good harness, on MBPP. `ARMS` names those to run. */
+import { join } from 'node:path'
 import { keys, map } from 'effect/Record'
 import { differenceInterval, differences, mean, score } from '../../evals/statistics/index.ts'
-import { loadPreset } from '../../runtime/presets/files.ts'
+import { loadPreset, savePreset } from '../../runtime/presets/files.ts'
+import { BadInput } from '../../trajectories/base/input.ts'
 import type { Found } from './learning/found.ts'
 import { optimize } from './learning/gepa.ts'
 import { piece } from './learning/pieces.ts'
-import { ownPreset, SAMPLING, SEARCHES, SECOND_MODEL, SEED } from './learning/protocol.ts'
+import {
+  CHAMPIONS,
+  ownPreset,
+  SAMPLING,
+  SEARCHES,
+  SECOND_MODEL,
+  SEED,
+} from './learning/protocol.ts'
 import { type Sheet, scored, sealedScore } from './learning/scores.ts'
 import { campaign } from './learning/theseus.ts'
 
@@ -27,20 +36,29 @@ async function repeated(arm: string): Promise<Sheet> {
   return sealedScore(arm, loadPreset(ownPreset('one-shot')), { trials, temperature })
 }
 
+/** The seed with the largest part of the agent's champion. It was added once the others had been scored. */
+async function repairAlone(arm: string): Promise<Sheet> {
+  const seed = loadPreset(SEED)
+  const repair = (await search('theseus-agent')).champion?.plugins.repair
+  return sealedScore(arm, repair && { ...seed, plugins: { ...seed.plugins, repair } })
+}
+
 const ARMS: Record<string, (arm: string) => Promise<Sheet>> = {
   ...map(SEARCHES, (_, name) => () => learned(name)),
   'hand-built': (arm) => sealedScore(arm, loadPreset(SEED)),
   repeated,
+  'repair-alone': repairAlone,
   'hand-built-1.7b': (arm) => sealedScore(arm, loadPreset(SEED), { model: SECOND_MODEL }),
   'theseus-agent-1.7b': async (arm) =>
     sealedScore(arm, (await search('theseus-agent')).champion, { model: SECOND_MODEL }),
 }
 
 const COMPARISONS = [
-  ...[...keys(SEARCHES), 'repeated'].map((arm) => [arm, 'hand-built']),
+  ...[...keys(SEARCHES), 'repeated', 'repair-alone'].map((arm) => [arm, 'hand-built']),
   ['theseus-agent', 'gepa-agent'],
   ['theseus-small', 'gepa-small'],
   ['theseus-agent', 'repeated'],
+  ['theseus-agent', 'repair-alone'],
   ['theseus-agent-1.7b', 'hand-built-1.7b'],
 ] as [string, string][]
 
@@ -59,10 +77,15 @@ function lead(sheet: Sheet, other: Sheet): string {
   return inPoints(mean(gains), differenceInterval(gains))
 }
 
+process.on('uncaughtException', (error) => {
+  console.error(error instanceof BadInput ? error.message : error)
+  process.exit(1)
+})
+
 const sheets = new Map<string, Sheet>()
-for (const name of process.env.ARMS?.split(',') ?? Object.keys(ARMS)) {
+for (const name of process.env.ARMS?.split(',') ?? keys(ARMS)) {
   const arm = ARMS[name]
-  if (!arm) throw new Error(`ARMS: "${name}" is none of ${Object.keys(ARMS).join(', ')}.`)
+  if (!arm) throw new BadInput({ message: `ARMS: "${name}" is none of ${keys(ARMS).join(', ')}.` })
   sheets.set(name, await arm(name))
 }
 
@@ -81,8 +104,12 @@ const leads = COMPARISONS.flatMap(([arm, over]) => {
 if (leads.length > 0) console.table(leads)
 
 for (const name of keys(SEARCHES).filter((name) => sheets.has(name))) {
-  const { claimed, tokens, proposals, mutations, test } = await search(name)
+  const { champion, claimed, tokens, proposals, mutations, test } = await search(name)
   console.log(name, { claimed: points(claimed), tokens, proposals, test })
+  if (champion) {
+    savePreset(champion, join(CHAMPIONS, name))
+    console.log(`Its champion is in ${join(CHAMPIONS, name)}`)
+  }
   if (mutations)
     console.table(
       mutations.map(({ title, isPart, effect }) => ({

@@ -3,8 +3,8 @@ import type { MutationEffect, SealedTest } from '../../../trajectories/journal/r
 
 /** What a search leaves. It has seen `dev` and `gate`. */
 export interface Found {
-  /** Needed only until it has been scored. The record leaves out one that quotes a task. */
-  champion: Preset
+  /** The record leaves out one that quotes a task. */
+  champion?: Preset
   /** The gain that the search itself measured, from 0 to 1. */
   claimed: number
   tokens: number

@@ -12,7 +12,7 @@ export async function piece<Result>(
 ): Promise<Result> {
   const [file, home] = [join(FOLDER, `${name}.json`), join(FOLDER, 'homes', name)]
   if (!existsSync(file)) {
-    console.error(`\n${name}`)
+    console.error(`\nThere is no ${file}, so that is measured now.`)
     mkdirSync(home, { recursive: true })
     writeFileSync(file, JSON.stringify(await work(home)))
   }

@@ -1,12 +1,14 @@
 /** What the comparison of learners fixes before any sealed task is run. */
-import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
+import { BadInput } from '../../../trajectories/base/input.ts'
 import type { EvolveOptions } from '../../library/index.ts'
 
 /** The folder with `mbpp.jsonl` and `sanitized-mbpp.json`. */
 export const MBPP = resolve(process.env.MBPP ?? 'mbpp')
 /** Finished pieces leave their results here, and unfinished ones their homes. */
-export const FOLDER = resolve(process.env.LEARNING ?? join(tmpdir(), 'theseus-learning'))
+export const FOLDER = resolve(process.env.LEARNING ?? '.theseus/learning')
+/** Each champion is written here as a preset, to read and to run. */
+export const CHAMPIONS = resolve('.theseus/champions')
 
 /** The tasks are those that the sanitized MBPP lacks. What these sizes leave of them is `gate`. */
 export const SPLITS = { test: 300, dev: 60 }
@@ -40,8 +42,8 @@ export const SAMPLING = { temperature: 0.8, tokensPerAttempt: 140 }
 /** `PROPOSER` is a `--proposer-command`. `REFLECTOR` reads GEPA's prompt, and prints the reply. */
 export function agentCommand(variable: 'PROPOSER' | 'REFLECTOR'): string {
   const command = process.env[variable]
-  if (!command) throw new Error(`This arm needs a coding agent. Set ${variable} to its command.`)
-  return command
+  if (command) return command
+  throw new BadInput({ message: `This arm needs a coding agent. Set ${variable} to its command.` })
 }
 
 export const ownPreset = (name: string): string =>

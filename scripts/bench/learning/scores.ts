@@ -5,6 +5,7 @@ import { groups } from '../../../evals/statistics/averages.ts'
 import { type Scored, sum } from '../../../evals/statistics/index.ts'
 import { savePreset } from '../../../runtime/presets/files.ts'
 import type { Preset } from '../../../runtime/presets/preset.ts'
+import { BadInput } from '../../../trajectories/base/input.ts'
 import type { Rollout } from '../../../trajectories/journal/results.ts'
 import { totalTokens } from '../../../trajectories/log/exchange.ts'
 import { findRecord } from '../../cli/journals.ts'
@@ -22,8 +23,10 @@ export interface Sheet {
 export const scored = ({ outcomes }: Sheet): Scored[] =>
   Object.entries(outcomes).map(([unit, outcome]) => ({ unit, outcome }))
 
-export const sealedScore = (arm: string, preset: Preset, options?: EvalOptions): Promise<Sheet> =>
+/** `preset` is needed only if the arm has no score yet. */
+export const sealedScore = (arm: string, preset?: Preset, options?: EvalOptions): Promise<Sheet> =>
   piece(`${arm}.sealed`, async (home) => {
+    if (!preset) throw new BadInput({ message: `The champion of ${arm} is not on record.` })
     const folder = join(home, 'preset')
     savePreset(preset, folder)
     const sealed = { suite: writeSuite(home), split: 'test', preset: folder } as const
