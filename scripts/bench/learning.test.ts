@@ -18,10 +18,7 @@ const estimatesIn = (text) =>
   text.replaceAll('+', '').match(/-?\d+\.\d(?: points)? \(-?\d+\.\d to -?\d+\.\d\)/g)
 
 test("the record gives the manual's figures, and a champion that loads", async () => {
-  const { cwd, stdout, stderr } = bench({
-    LEARNING: 'scripts/bench/learning/record',
-    ARMS: 'theseus-agent,gepa-agent,theseus-small,gepa-small,hand-built,repeated',
-  })
+  const { cwd, stdout, stderr } = bench({ LEARNING: 'scripts/bench/learning/record' })
   expect(stderr).toBe('')
 
   const manual = readFileSync(packageFile('docs/results.md'), 'utf8')
