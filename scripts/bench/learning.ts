@@ -36,7 +36,7 @@ async function repeated(arm: string): Promise<Sheet> {
   return sealedScore(arm, loadPreset(ownPreset('one-shot')), { trials, temperature })
 }
 
-/** The seed with the largest part of the agent's champion. It was added once the others had been scored. */
+/** The seed with the largest part of the agent's champion. The protocol did not fix this arm. */
 async function repairAlone(arm: string): Promise<Sheet> {
   const seed = loadPreset(SEED)
   const repair = (await search('theseus-agent')).champion?.plugins.repair
