@@ -8,6 +8,17 @@ import { openModel } from '../open-model.ts'
 
 const FIRST_USE_MS = 900_000
 
+/** Gives a function that asks the real model for a greedy reply's text, four requests at a time. */
+const batchedModel = Effect.map(
+  openModel({ concurrency: 4, say: () => {} }),
+  ({ provider }) =>
+    async (content, maxTokens, options) => {
+      const request = { messages: [{ role: 'user', content }], maxTokens, temperature: 0 }
+      const { signal } = new AbortController()
+      return (await provider.complete(request, { seed: 1, signal, ...options })).message.content
+    },
+)
+
 test(
   'the real model answers, reuses its prefix, keeps to a schema, and calls a tool',
   { timeout: FIRST_USE_MS },
@@ -50,22 +61,17 @@ test(
   { timeout: FIRST_USE_MS },
   () =>
     Effect.gen(function* () {
-      const { provider: model } = yield* openModel({ concurrency: 4, say: () => {} })
+      const ask = yield* batchedModel
       const capitals = { France: 'Paris', Italy: 'Rome', Japan: 'Tokyo', Spain: 'Madrid' }
-      const ask = (content, options) =>
-        model.complete(
-          { messages: [{ role: 'user', content }], maxTokens: 12, temperature: 0 },
-          { seed: 1, signal: new AbortController().signal, ...options },
-        )
       const stop = new AbortController()
       const [calledOff, ...replies] = yield* Effect.promise(() =>
         Promise.allSettled([
-          ask('Tell a long story.', { signal: stop.signal, onText: () => stop.abort() }),
-          ...Object.keys(capitals).map((land) => ask(`What is the capital of ${land}?`)),
+          ask('Tell a long story.', 12, { signal: stop.signal, onText: () => stop.abort() }),
+          ...Object.keys(capitals).map((land) => ask(`What is the capital of ${land}?`, 12)),
         ]),
       )
       expect(calledOff.status).toBe('rejected')
-      expect(replies.map(({ value }) => value.message.content)).toEqual(
+      expect(replies.map(({ value }) => value)).toEqual(
         Object.values(capitals).map((city) => expect.stringContaining(city)),
       )
     }).pipe(Effect.scoped, Effect.runPromise),
@@ -76,12 +82,7 @@ test(
   { timeout: FIRST_USE_MS },
   () =>
     Effect.gen(function* () {
-      const { provider: model } = yield* openModel({ concurrency: 4, say: () => {} })
-      const ask = async (content, maxTokens) => {
-        const request = { messages: [{ role: 'user', content }], maxTokens, temperature: 0 }
-        const options = { seed: 1, signal: new AbortController().signal }
-        return (await model.complete(request, options)).message.content
-      }
+      const ask = yield* batchedModel
       const inTurn = async () => {
         const replies = []
         for (let n = 0; n < 16; n++) replies.push(await ask(`${n}: What is Italy's capital?`, 1))
